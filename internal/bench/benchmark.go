@@ -1,0 +1,80 @@
+// Package bench is the catalogue of benchmarks: names, versions, parameters,
+// metrics and suites. It is portable, so that any controller can plan and
+// report. The measurements are in bench/native and bench/workload.
+package bench
+
+import (
+	"slices"
+	"time"
+)
+
+// A Benchmark is one entry of the catalogue.
+type Benchmark struct {
+	Name string
+	// Version rises whenever what is measured changes.
+	Version int
+	// Summary is one short line, for `osdelta list`.
+	Summary string
+	// Timed and Matters are prose for docs/benchmarks.md: what is inside the
+	// timed region and how it is checked, and what work it speaks for.
+	Timed, Matters string
+	Params         []Param
+	// Metrics starts with the primary one, which alone drives verdicts.
+	Metrics []Metric
+	// Arch limits the benchmark to one GOARCH. Empty means all.
+	Arch string
+	// Slice is how long a benchmark that calibrates its loop count aims to
+	// spend timing in one sample.
+	Slice time.Duration
+	// Timeout limits one sample, and its preparation. Zero means DefaultTimeout.
+	Timeout time.Duration
+	// Notice, if set, returns what the user should hear before the run, such
+	// as the size of a download, or "".
+	Notice func(Spec) string
+}
+
+// DefaultTimeout is generous enough for an emulated guest.
+const DefaultTimeout = 3 * time.Minute
+
+// All returns the catalogue in the order of reports.
+func All() []Benchmark { return slices.Concat(nativeCatalogue(), workloadCatalogue()) }
+
+// Lookup finds a benchmark by its exact name.
+func Lookup(name string) (Benchmark, bool) {
+	all := All()
+	i := slices.IndexFunc(all, func(b Benchmark) bool { return b.Name == name })
+	if i < 0 {
+		return Benchmark{}, false
+	}
+	return all[i], true
+}
+
+// Default returns the benchmark with every parameter at its default.
+func (b Benchmark) Default() Spec {
+	s := Spec{Name: b.Name, Version: b.Version}
+	for _, p := range b.Params {
+		if p.Default != "" {
+			s = s.With(p.Name, p.Default)
+		}
+	}
+	return s
+}
+
+func (b Benchmark) param(name string) (Param, bool) {
+	i := slices.IndexFunc(b.Params, func(p Param) bool { return p.Name == name })
+	if i < 0 {
+		return Param{}, false
+	}
+	return b.Params[i], true
+}
+
+// CommandPrefix starts the name of every user's own workload.
+const CommandPrefix = "cmd/"
+
+// userCommand describes every cmd/NAME.
+var userCommand = Benchmark{Version: 1, Metrics: ProcessMetrics, Timeout: time.Hour}
+
+// Command returns the spec of the user's own workload, cmd/NAME.
+func Command(name, shell, prepare string) Spec {
+	return Spec{Name: CommandPrefix + name, Version: userCommand.Version, Command: shell, Prepare: prepare}
+}

@@ -1,0 +1,40 @@
+package bench
+
+// A Suite is a named selection of benchmarks.
+type Suite struct {
+	Name    string
+	Summary string
+	// Members are as --bench reads them.
+	Members []string
+}
+
+// The default suites of compare and run.
+const (
+	Core     = "core"
+	Standard = "standard"
+)
+
+// Control is the benchmark that shows whether the machine itself changed speed.
+const Control = "control/cpu"
+
+// Suites returns every suite.
+func Suites() []Suite {
+	return []Suite{
+		{Core, "what perf bench times; the default of compare", []string{
+			Control, "syscall/basic", "sched/pipe", "sched/pipe-1cpu", "sched/pipe-2cpu", "sched/messaging", "mem/memcpy",
+		}},
+		{"kernel", "core, and processes, IPC, page faults and files", []string{
+			Core, "sched/pipe-exchange", "sched/futex", "sched/messaging:mode=thread", "sched/messaging:transport=pipe",
+			"proc/*", "ipc/*", "net/*", "mem/memset", "mem/latency", "mem/fault", "mem/fault-huge", "mem/mmap",
+			"mem/refault", "mem/refault:pattern=fragmented", "fs/*",
+		}},
+		{"apps", "Redis, SQLite, RPC, shell scripts and containers", []string{"app/*"}},
+		{Standard, "kernel, apps, 1 GiB copies and a Go build; the default of run", []string{
+			"kernel", "mem/memcpy:size=1GiB", "mem/memcpy-movsq:size=1GiB", "apps", "build/go",
+		}},
+		{"study", "the WSL 2.6.3 against 3.0.2 study, with its parameters", []string{
+			"syscall/basic:loops=10000000", "sched/pipe:loops=100000", "sched/messaging:groups=20:loops=100",
+			"mem/memcpy:size=1GiB", "mem/memcpy-movsq:size=1GiB", "build/goreleaser",
+		}},
+	}
+}

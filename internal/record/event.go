@@ -1,0 +1,204 @@
+// Package record is the file that a run leaves: JSON Lines, a header and then
+// events, appended as they happen. docs/record.md describes the format.
+package record
+
+import (
+	"time"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/facts"
+)
+
+// Version is the format that this build writes.
+const Version = 1
+
+// An Event is one line of a record. Exactly one field is set.
+type Event struct {
+	Header      *Header      `json:"header,omitempty"`
+	Side        *Side        `json:"side,omitempty"`
+	Bench       *Bench       `json:"bench,omitempty"`
+	Facts       *Facts       `json:"facts,omitempty"`
+	Schedule    *Schedule    `json:"schedule,omitempty"`
+	Sample      *Sample      `json:"sample,omitempty"`
+	Visit       *Visit       `json:"visit,omitempty"`
+	Fault       *Fault       `json:"fault,omitempty"`
+	Warning     *Warning     `json:"warning,omitempty"`
+	Stop        *Stop        `json:"stop,omitempty"`
+	Explanation *Explanation `json:"explanation,omitempty"`
+	End         *End         `json:"end,omitempty"`
+}
+
+// A Header starts a recording.
+type Header struct {
+	// Version is the record format's.
+	Version int `json:"osdelta"`
+	// ID is random. It ties the recording to its private resume file.
+	ID      string    `json:"id,omitempty"`
+	Tool    string    `json:"tool,omitempty"` // osdelta's version
+	Started time.Time `json:"started,omitzero"`
+	// Instrument names the other tools that measured an imported recording, as
+	// "perf bench, time". It is empty for osdelta's own.
+	Instrument string `json:"instrument,omitempty"`
+	// Command repeats the run. It is redacted.
+	Command []string `json:"command,omitempty"`
+	// Order lists the comparison's sides, baseline first, where some of them
+	// are in earlier recordings of the file.
+	Order []string `json:"order,omitempty"`
+	// Interleaved says that the sides took turns, so that equal rounds pair up.
+	Interleaved bool `json:"interleaved,omitempty"`
+	// Explain says that the sides beyond the first two are mixtures of them.
+	Explain bool   `json:"explain,omitempty"`
+	Seed    uint64 `json:"seed,omitempty"`
+	// Margin is the relative change that still counts as the same, as 0.02.
+	Margin float64 `json:"margin,omitempty"`
+	// Rounds, if set, is the exact number of rounds asked for.
+	Rounds int `json:"rounds,omitempty"`
+	// Budget is the time asked for, in seconds.
+	Budget float64 `json:"budget,omitempty"`
+}
+
+// A Side is one environment of a recording.
+type Side struct {
+	Name string `json:"name"`
+	// Target is how it was reached, redacted.
+	Target string `json:"target,omitempty"`
+	// Boots says that every round was a fresh boot.
+	Boots bool `json:"boots,omitempty"`
+}
+
+// A Bench is one benchmark of a recording.
+type Bench struct {
+	// ID is what samples refer to: unique in the recording, usually Spec.Label().
+	ID   string     `json:"id"`
+	Spec bench.Spec `json:"spec"`
+	// Metrics starts with the primary one.
+	Metrics []bench.Metric `json:"metrics"`
+}
+
+// Facts are what a side's first visit found.
+type Facts struct {
+	Side  string    `json:"side"`
+	Facts facts.Set `json:"facts"`
+}
+
+// A Schedule fixes, before any comparison is seen, the most rounds that a
+// benchmark gets and the rounds after which it may stop early.
+type Schedule struct {
+	Bench  string `json:"bench"`
+	Rounds int    `json:"rounds"`
+	Looks  []int  `json:"looks,omitempty"`
+}
+
+// A Sample is one benchmark's outcome on one side in one round. It has Values,
+// an Error or a reason for being Skipped.
+type Sample struct {
+	Side  string `json:"side"`
+	Bench string `json:"bench"`
+	// Round counts from 1. Round 0 is a warm-up, which only measures the cost.
+	Round  int          `json:"round"`
+	Values bench.Values `json:"values,omitempty"`
+	// Resolution is the last printed digit's worth of each imported value.
+	Resolution bench.Values    `json:"resolution,omitempty"`
+	Counters   *bench.Counters `json:"counters,omitempty"`
+	Tool       string          `json:"tool,omitempty"`
+	Error      string          `json:"error,omitempty"`
+	Skipped    string          `json:"skipped,omitempty"`
+	// Cost is the seconds that the controller waited for the sample.
+	Cost float64 `json:"cost,omitempty"`
+}
+
+// A Visit closes one connection to a side: one boot, where the side boots.
+type Visit struct {
+	Side string `json:"side"`
+	// Round is set where the visit served just one.
+	Round int    `json:"round,omitempty"`
+	Boot  string `json:"boot,omitempty"` // facts.BootID
+	// Cost is the seconds spent on all but samples: booting, set-up, shutdown.
+	Cost float64 `json:"cost,omitempty"`
+	// Skew is how fast the side's clock ran against the controller's, 0.01 for
+	// 1% fast, and SkewError bounds the error of that figure. Both are zero
+	// where it was not measured.
+	Skew      float64 `json:"skew,omitempty"`
+	SkewError float64 `json:"skew_error,omitempty"`
+}
+
+// A Fault is a failure to reach or keep a side. It was retried, unless Final.
+type Fault struct {
+	Side    string `json:"side"`
+	Round   int    `json:"round"`
+	Message string `json:"message"`
+	Final   bool   `json:"final,omitempty"`
+}
+
+// A Warning says what something means for the results, and what to try.
+type Warning struct {
+	// Code is stable, for scripts.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// A Stop is the decision that a benchmark has had its last round.
+type Stop struct {
+	Bench  string     `json:"bench"`
+	Rounds int        `json:"rounds"`
+	Reason StopReason `json:"reason"`
+}
+
+// StopReason says why a benchmark stopped.
+type StopReason string
+
+const (
+	Settled    StopReason = "settled"    // at an early look
+	Complete   StopReason = "complete"   // at its most rounds
+	OutOfTime  StopReason = "budget"     // when the time was spent
+	Unrunnable StopReason = "unrunnable" // skipped or failing on every side
+)
+
+// End closes a recording that ran to its planned end.
+type End struct {
+	Finished time.Time `json:"finished,omitzero"`
+}
+
+// An Explanation is what `osdelta explain` concluded.
+type Explanation struct {
+	Bench string `json:"bench"`
+	// Outcome is causes, no-difference, unexplained or out-of-budget, and
+	// Summary says it in a sentence or two.
+	Outcome string `json:"outcome"`
+	Summary string `json:"summary"`
+	// Gap is the change from the first side to the second.
+	Gap Effect `json:"gap"`
+	// Causes has the largest share first.
+	Causes []Cause `json:"causes"`
+	// RuledOut, Untested and Unbootable list the other factors.
+	RuledOut   []string `json:"ruled_out"`
+	Untested   []string `json:"untested,omitempty"`
+	Unbootable []string `json:"unbootable,omitempty"`
+	// Unexplained is what remains of the gap once every cause is applied.
+	Unexplained *Effect `json:"unexplained,omitempty"`
+	Boots       int     `json:"boots"`
+	Budget      int     `json:"budget"`
+}
+
+// An Effect is a relative change, new/old - 1, with its 95% interval.
+type Effect struct {
+	Change float64 `json:"change"`
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+	// Share is its log ratio over the whole gap's.
+	Share float64 `json:"share"`
+}
+
+// A Cause is a factor, or factors that act only together, shown by experiment
+// to move the benchmark.
+type Cause struct {
+	// Factor names it; several are joined by " + " and listed in Together.
+	Factor   string   `json:"factor"`
+	Together []string `json:"together,omitempty"`
+	Verdict  string   `json:"verdict"` // better or worse
+	Effect
+	// Added and Removed are the two confirmations: the effect of having the
+	// factor, seen by adding it to the first side and removing it from the second.
+	Added   Effect `json:"added"`
+	Removed Effect `json:"removed"`
+}

@@ -1,0 +1,137 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/osdelta/osdelta/internal/facts"
+)
+
+// A Recording is a header and the events after it: one run, comparison or
+// imported file. A record holds one or more.
+type Recording struct {
+	Header    Header
+	Sides     []Side
+	Benches   []Bench
+	Facts     map[string]facts.Set // by side
+	Schedules []Schedule
+	// Samples is in the order of measurement.
+	Samples     []*Sample
+	Visits      []Visit
+	Faults      []Fault
+	Warnings    []Warning
+	Stops       []Stop
+	Explanation *Explanation
+	// End is nil while the recording is running or interrupted.
+	End *End
+}
+
+// Apply adds an event.
+func (r *Recording) Apply(e Event) {
+	switch {
+	case e.Sample != nil:
+		r.Samples = append(r.Samples, e.Sample)
+	case e.Header != nil:
+		r.Header = *e.Header
+	case e.Side != nil:
+		r.Sides = append(r.Sides, *e.Side)
+	case e.Bench != nil:
+		r.Benches = append(r.Benches, *e.Bench)
+	case e.Facts != nil:
+		if r.Facts == nil {
+			r.Facts = map[string]facts.Set{}
+		}
+		r.Facts[e.Facts.Side] = e.Facts.Facts
+	case e.Schedule != nil:
+		r.Schedules = append(r.Schedules, *e.Schedule)
+	case e.Visit != nil:
+		r.Visits = append(r.Visits, *e.Visit)
+	case e.Fault != nil:
+		r.Faults = append(r.Faults, *e.Fault)
+	case e.Warning != nil:
+		r.Warnings = append(r.Warnings, *e.Warning)
+	case e.Stop != nil:
+		r.Stops = append(r.Stops, *e.Stop)
+	case e.Explanation != nil:
+		r.Explanation = e.Explanation
+	case e.End != nil:
+		r.End = e.End
+	}
+}
+
+// Events returns events from which Apply rebuilds r.
+func (r *Recording) Events() []Event {
+	events := []Event{{Header: &r.Header}}
+	for i, s := range r.Sides {
+		events = append(events, Event{Side: &r.Sides[i]})
+		if f, ok := r.Facts[s.Name]; ok {
+			events = append(events, Event{Facts: &Facts{s.Name, f}})
+		}
+	}
+	events = appendEach(events, r.Benches, func(b *Bench) Event { return Event{Bench: b} })
+	events = appendEach(events, r.Schedules, func(s *Schedule) Event { return Event{Schedule: s} })
+	events = appendEach(events, r.Samples, func(s **Sample) Event { return Event{Sample: *s} })
+	events = appendEach(events, r.Visits, func(v *Visit) Event { return Event{Visit: v} })
+	events = appendEach(events, r.Faults, func(f *Fault) Event { return Event{Fault: f} })
+	events = appendEach(events, r.Warnings, func(w *Warning) Event { return Event{Warning: w} })
+	events = appendEach(events, r.Stops, func(s *Stop) Event { return Event{Stop: s} })
+	if r.Explanation != nil {
+		events = append(events, Event{Explanation: r.Explanation})
+	}
+	if r.End != nil {
+		events = append(events, Event{End: r.End})
+	}
+	return events
+}
+
+func appendEach[T any](events []Event, items []T, wrap func(*T) Event) []Event {
+	for i := range items {
+		events = append(events, wrap(&items[i]))
+	}
+	return events
+}
+
+// Side returns the named side.
+func (r *Recording) Side(name string) (Side, bool) {
+	return find(r.Sides, func(s Side) bool { return s.Name == name })
+}
+
+// Schedule returns the benchmark's schedule, once it is fixed.
+func (r *Recording) Schedule(bench string) (Schedule, bool) {
+	return find(r.Schedules, func(s Schedule) bool { return s.Bench == bench })
+}
+
+// Stop returns the decision that ended the benchmark, once it is made.
+func (r *Recording) Stop(bench string) (Stop, bool) {
+	return find(r.Stops, func(s Stop) bool { return s.Bench == bench })
+}
+
+func find[T any](items []T, match func(T) bool) (item T, ok bool) {
+	if i := slices.IndexFunc(items, match); i >= 0 {
+		return items[i], true
+	}
+	return item, false
+}
+
+// RenameSides gives every side the name that rename returns for it.
+func (r *Recording) RenameSides(rename func(string) string) {
+	names := map[string]string{}
+	byName := map[string]facts.Set{}
+	for i, s := range r.Sides {
+		name := rename(s.Name)
+		names[s.Name], r.Sides[i].Name = name, name
+		if f, ok := r.Facts[s.Name]; ok {
+			byName[name] = f
+		}
+	}
+	r.Facts = byName
+	r.Header.Order = nil
+	for _, s := range r.Samples {
+		s.Side = names[s.Side]
+	}
+	for i := range r.Visits {
+		r.Visits[i].Side = names[r.Visits[i].Side]
+	}
+	for i := range r.Faults {
+		r.Faults[i].Side = names[r.Faults[i].Side]
+	}
+}
