@@ -1,0 +1,7 @@
+// Package agent serves package wire inside the environment being measured. It
+// stays idle while a sample runs: each one gets a fresh worker process, which
+// is this binary again.
+package agent
+
+// workerArg makes osdelta do one piece of work for the agent that started it.
+const workerArg = "__worker"

@@ -1,0 +1,59 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/osdelta/osdelta/internal/wire"
+)
+
+// Main takes over the process, and never returns, if it was started as an
+// agent or a worker. main calls it first, as does the TestMain of any test
+// that uses its own binary as the agent.
+func Main() {
+	if len(os.Args) < 2 {
+		return
+	}
+	var err error
+	switch os.Args[1] {
+	case wire.AgentArg:
+		err = runAgent(os.Args[2:])
+	case workerArg:
+		err = runWorker()
+	default:
+		return
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "osdelta agent:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func runAgent(args []string) error {
+	// Catching SIGPIPE turns a dead controller into a write error, after which
+	// the agent can still clean up.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	if len(args) > 0 {
+		defer os.RemoveAll(args[0])
+		if self() == procSelf {
+			// Workers do not need the file's name, so even a kill leaves nothing.
+			_ = os.RemoveAll(args[0])
+		}
+	}
+	return Serve(ctx, os.Stdin, os.Stdout)
+}
+
+const procSelf = "/proc/self/exe"
+
+// self returns a path that runs this binary.
+func self() string {
+	if _, err := os.Stat(procSelf); err == nil {
+		return procSelf
+	}
+	return os.Args[0]
+}

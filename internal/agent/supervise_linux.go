@@ -1,0 +1,109 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/tail"
+	"github.com/osdelta/osdelta/internal/wire"
+)
+
+// workerEnv keeps the Go runtime out of timed regions. The spare Ps let the
+// worker react to a signal while its main thread sits in a raw system call.
+var workerEnv = []string{"GOGC=off", "GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=3"}
+
+// A worker is the agent's handle on a worker process.
+type worker struct {
+	cmd    *exec.Cmd
+	stdout io.Reader
+	stderr tail.Buffer
+}
+
+func startWorker(o order) (*worker, error) {
+	input, err := json.Marshal(o)
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{cmd: exec.Command(self(), workerArg)}
+	w.cmd.Args[0] = "osdelta"
+	w.cmd.Env = workerEnv
+	w.cmd.Stdin, w.cmd.Stderr = bytes.NewReader(input), &w.stderr
+	w.cmd.WaitDelay = 100 * time.Millisecond
+	// The signal follows the death of the starting thread. The agent locks no
+	// goroutine to a thread, so its threads end only with the process.
+	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+	if w.stdout, err = w.cmd.StdoutPipe(); err != nil {
+		return nil, err
+	}
+	if err := w.cmd.Start(); errors.Is(err, syscall.EAGAIN) {
+		return nil, bench.Skipf("the process limit leaves no room for a worker: raise `ulimit -u` or the cgroup's pids.max")
+	} else if err != nil {
+		return nil, fmt.Errorf("starting a worker: %w", err)
+	}
+	return w, nil
+}
+
+// outcome waits for the worker's answer. At the limit, or when ctx is done, it
+// has the worker end its children, which lets it report their last words.
+func (w *worker) outcome(ctx context.Context, limit time.Duration) wire.Outcome {
+	answer := make(chan *wire.Outcome, 1)
+	go func() {
+		var out *wire.Outcome
+		if json.NewDecoder(w.stdout).Decode(&out) != nil {
+			out = nil
+		}
+		answer <- out
+	}()
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	select {
+	case out := <-answer:
+		if out != nil {
+			return *out
+		}
+		w.finish()
+		return wire.Outcome{Error: withDetail(w.death(), w.stderr.Lines(8))}
+	case <-ctx.Done():
+	}
+	_ = w.cmd.Process.Signal(syscall.SIGTERM)
+	detail := ""
+	select {
+	case out := <-answer:
+		if out != nil {
+			detail = out.Error
+		}
+	case <-time.After(2 * abortGrace):
+	}
+	return wire.Outcome{TimedOut: true, Error: withDetail(fmt.Sprintf("timed out after %v (--timeout raises the limit)", limit), detail)}
+}
+
+func (w *worker) death() string {
+	if status, ok := w.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signal() == os.Kill {
+		return "the worker was killed, perhaps for lack of memory"
+	}
+	return "the worker ended with " + w.cmd.ProcessState.String()
+}
+
+// finish returns once the worker is gone and its memory is free.
+func (w *worker) finish() {
+	if w.cmd.ProcessState == nil {
+		_ = w.cmd.Process.Kill()
+		_ = w.cmd.Wait()
+	}
+}
+
+func withDetail(message, detail string) string {
+	if detail == "" {
+		return message
+	}
+	return message + ": " + detail
+}

@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/tail"
+)
+
+type step string
+
+const (
+	prepareStep step = "prepare"
+	sampleStep  step = "sample"
+	setupStep   step = "setup"
+)
+
+// An order is a worker's whole input. Its output is one wire.Outcome.
+type order struct {
+	Step step
+	Job  bench.Job
+}
+
+// abortGrace is how long a worker that was told to stop may take to answer.
+const abortGrace = 500 * time.Millisecond
+
+func runWorker() error {
+	runtime.LockOSThread()
+	adoptOrphans()
+	abortOnSignal()
+	var o order
+	if err := json.NewDecoder(os.Stdin).Decode(&o); err != nil {
+		return err
+	}
+	result, err := o.carryOut()
+	out := outcomeOf(err)
+	out.Result = result
+	if o.Step != setupStep {
+		sweep(0)
+	}
+	if err := json.NewEncoder(os.Stdout).Encode(out); err != nil || o.Step != setupStep {
+		return err
+	}
+	select {} // as the keeper of what the setup command started
+}
+
+// abortOnSignal kills the worker's descendants on SIGTERM, which comes from a
+// timeout or from the agent's death. The measurement then fails in its own words.
+func abortOnSignal() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGPIPE)
+	go func() {
+		<-signals
+		for end := time.Now().Add(abortGrace); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
+			killDescendants(0)
+		}
+		sweep(0)
+		os.Exit(1)
+	}()
+}
+
+func (o order) carryOut() (*bench.Result, error) {
+	if o.Step == setupStep {
+		return nil, runSetup(o.Job)
+	}
+	m, err := measurement(o.Job.Spec)
+	if err != nil {
+		return nil, err
+	}
+	if o.Step == prepareStep {
+		return nil, m.Prepare(o.Job)
+	}
+	result, err := m.Sample(o.Job)
+	if err != nil {
+		return nil, err
+	}
+	b, _ := o.Job.Spec.Benchmark()
+	if v, _ := result.Values.Get(b.Metrics[0].Name); !(v > 0) || math.IsInf(v, 0) {
+		return nil, fmt.Errorf("self-check failed: %s came out as %v; the clock may be too coarse", b.Metrics[0].Name, v)
+	}
+	return &result, nil
+}
+
+func runSetup(job bench.Job) error {
+	var output tail.Buffer
+	cmd := exec.Command("/bin/sh", "-c", job.Spec.Command)
+	cmd.Dir, cmd.Env = job.Dir, job.Env
+	// A pipe of our own stays open for a server that the command leaves running.
+	r, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	cmd.Stdout, cmd.Stderr = w, w
+	drained := make(chan struct{})
+	go func() {
+		_, _ = r.WriteTo(&output)
+		close(drained)
+	}()
+	if err := errors.Join(cmd.Run(), w.Close()); err != nil {
+		select {
+		case <-drained:
+		case <-time.After(100 * time.Millisecond):
+		}
+		return errors.New(withDetail(err.Error(), output.Lines(8)))
+	}
+	return nil
+}

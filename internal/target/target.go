@@ -1,0 +1,63 @@
+// Package target says what every way of reaching an environment provides:
+// bring it up, give a byte stream to an agent in it, and put things back.
+package target
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/record"
+)
+
+// A Target is one side's environment. Constructors check what they can and
+// change nothing. Calls are never concurrent, and if any side of a comparison
+// boots, at most one Session of all its targets is open at a time.
+type Target interface {
+	// Start brings the environment up (a fresh boot, if the side boots) and
+	// starts an agent in it. It ends within a deadline of its own. ctx governs
+	// only the start: the Session lives until it is closed.
+	Start(ctx context.Context) (Session, error)
+	// Close puts everything back. It also runs after Ctrl-C.
+	Close() error
+}
+
+// A Session is a stream to one agent, which speaks package wire. Read returns
+// an error once the agent or its environment has died.
+type Session interface {
+	io.ReadWriter
+	// Inspect is given the unredacted facts that the agent read, at every
+	// visit. It returns facts known only from outside, or a Permanent error if
+	// the side is not what was asked for.
+	Inspect(seen facts.Set) (facts.Set, error)
+	// Console returns the last lines of the console or of standard error. It
+	// may be called at any time, also after Close.
+	Console() string
+	// Close ends the agent's input, gives it a few seconds to clean up and
+	// exit, and then ends it by force. It unblocks Read and Write.
+	Close() error
+}
+
+// Host is what the controller lends to targets.
+type Host struct {
+	// Agent returns the path of a static osdelta for linux/GOARCH.
+	Agent func(goarch string) (string, error)
+	// StateDir is the user's private state directory. It may not exist yet.
+	StateDir string
+	// Confirm asks the user a yes-or-no question. It returns nil for yes or
+	// --yes, and otherwise an error that says how to go on.
+	Confirm func(question string) error
+	// Warn adds a warning to the record, once however often it is repeated.
+	Warn func(record.Warning)
+}
+
+type permanent struct{ error }
+
+func (p permanent) Unwrap() error { return p.error }
+
+// Permanent marks an error that a retry cannot cure.
+func Permanent(err error) error { return permanent{err} }
+
+// IsPermanent reports whether err was marked by Permanent.
+func IsPermanent(err error) bool { return errors.As(err, new(permanent)) }
