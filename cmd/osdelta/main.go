@@ -7,9 +7,11 @@ import (
 
 	"github.com/osdelta/osdelta/internal/agent"
 	"github.com/osdelta/osdelta/internal/cli"
+	"github.com/osdelta/osdelta/internal/guest"
 )
 
 func main() {
+	guest.Main()
 	agent.Main()
 	os.Exit(cli.Main())
 }

@@ -5,6 +5,9 @@ import (
 	"syscall"
 )
 
+// NoTerminal does nothing: Windows has no background process groups.
+func NoTerminal(*exec.Cmd) {}
+
 func detach(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"time"
 
@@ -42,13 +43,21 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.Stderr
 	cmd.WaitDelay = time.Second
 	detach(cmd)
-	if err := cmd.Start(); err != nil {
+	started := make(chan error)
+	go func() {
+		// The signal of DieWithParent follows the thread that started the program.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			_ = cmd.Wait()
+			close(p.exited)
+		}
+	}()
+	if err := <-started; err != nil {
 		return nil, errors.Join(err, stdin.Close(), stdout.Close())
 	}
-	go func() {
-		_ = cmd.Wait()
-		close(p.exited)
-	}()
 	return p, nil
 }
 
@@ -58,17 +67,46 @@ func (p *Process) Write(b []byte) (int, error) { return p.stdin.Write(b) }
 // Console returns the last lines of the program's standard error.
 func (p *Process) Console() string { return p.Stderr.Lines(10) }
 
+// Exited is closed once the program has ended and Stderr is complete.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// ExitCode returns the program's exit code, or -1 if it runs or was killed.
+func (p *Process) ExitCode() int {
+	select {
+	case <-p.exited:
+		return p.cmd.ProcessState.ExitCode()
+	default:
+		return -1
+	}
+}
+
+// CloseWrite ends the program's input.
+func (p *Process) CloseWrite() { _ = p.stdin.Close() }
+
 // Close ends the program's input and waits for it, killing it after Grace.
 func (p *Process) Close() error {
+	p.Stop(Grace)
+	return nil
+}
+
+// Stop is Close with another grace. The first call of either counts.
+func (p *Process) Stop(grace time.Duration) {
 	p.close.Do(func() {
-		_ = p.stdin.Close()
-		select {
-		case <-p.exited:
-		case <-time.After(Grace):
+		p.CloseWrite()
+		if !p.endsWithin(grace) {
 			kill(p.cmd)
-			<-p.exited
+			// A program that runs as another user, such as sudo, cannot be killed.
+			p.endsWithin(Grace)
 		}
 		_ = p.stdout.Close()
 	})
-	return nil
+}
+
+func (p *Process) endsWithin(d time.Duration) bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(d):
+		return false
+	}
 }
