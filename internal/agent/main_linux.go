@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/osdelta/osdelta/internal/bench/workload"
 	"github.com/osdelta/osdelta/internal/wire"
 )
 
@@ -23,6 +24,8 @@ func Main() {
 		err = runAgent(os.Args[2:])
 	case workerArg:
 		err = runWorker()
+	case workload.RPCServerArg:
+		err = workload.ServeRPC(os.Args[2:])
 	default:
 		return
 	}

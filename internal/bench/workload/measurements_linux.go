@@ -7,5 +7,19 @@ import "github.com/osdelta/osdelta/internal/bench"
 func Measurements() map[string]bench.Measurement {
 	return map[string]bench.Measurement{
 		bench.CommandPrefix: {Check: checkShell, Sample: sampleCommand},
+		"app/redis":         {Check: found(findRedis), Sample: sampleRedis},
+		"app/sqlite":        {Check: found(findSQLite), Sample: sampleSQLite},
+		"app/rpc":           {Sample: sampleRPC},
+		"app/spawn":         {Check: found(findSpawned), Sample: sampleSpawn},
+		"build/go":          {Check: checkGoBuild, Prepare: prepareGoBuild, Sample: sampleGoBuild},
+		"build/goreleaser":  {Check: checkGoReleaser, Prepare: prepareGoBuild, Sample: sampleGoBuild},
+	}
+}
+
+// found makes a check of a search.
+func found[T any](find func(bench.Job) (T, error)) func(bench.Job) error {
+	return func(job bench.Job) error {
+		_, err := find(job)
+		return err
 	}
 }

@@ -64,15 +64,20 @@ func (p program) run(temp string) error {
 	return nil
 }
 
-// output runs the program and returns its standard output, trimmed.
+// output runs the program, untimed, and returns its standard output.
 func (p program) output(temp string) (string, error) {
+	return p.printed(temp, func(p program) error { return p.run(temp) })
+}
+
+// printed returns what the program prints when execute runs it, trimmed.
+func (p program) printed(temp string, execute func(program) error) (string, error) {
 	stdout, err := newCapture(temp)
 	if err != nil {
 		return "", err
 	}
 	defer stdout.close()
 	p.stdout = stdout.File
-	err = p.run(temp)
+	err = execute(p)
 	return strings.TrimSpace(stdout.end(keptOutput)), err
 }
 

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"syscall"
@@ -23,19 +24,41 @@ func checkShell(bench.Job) error {
 
 // A timing is one successful run of a program, from exec until it was reaped.
 type timing struct {
-	wall  time.Duration
-	usage syscall.Rusage
+	wall time.Duration
+	used bench.Counters
+	// rss is the peak of the largest process in KiB, or 0 if it is not known.
+	rss int64
 }
 
 // result reports the run as bench.ProcessMetrics.
 func (t timing) result() bench.Result {
-	r := bench.Result{Counters: bench.Counters{Ops: 1}}
-	r.Counters.Add(&t.usage)
+	r := bench.Result{Counters: t.used}
+	r.Counters.Ops = 1
 	r.Values = bench.Values{bench.Wall.Is(t.wall.Seconds()), bench.User.Is(r.Counters.User), bench.Sys.Is(r.Counters.Sys)}
-	if t.usage.Maxrss > 0 {
-		r.Values = append(r.Values, bench.RSS.Is(float64(t.usage.Maxrss)*1024))
+	if t.rss > 0 {
+		r.Values = append(r.Values, bench.RSS.Is(float64(t.rss)*1024))
 	}
 	return r
+}
+
+// appResult reports the run as bench.AppMetrics, for a program that did ops operations.
+func (t timing) appResult(ops int) bench.Result {
+	t.rss = 0
+	r := t.result()
+	r.Counters.Ops = float64(ops)
+	return r
+}
+
+// timeExpecting runs the program once, and checks what it prints.
+func (p program) timeExpecting(temp, want string) (t timing, err error) {
+	got, err := p.printed(temp, func(p program) error {
+		t, err = p.time(temp)
+		return err
+	})
+	if err == nil && got != want {
+		err = fmt.Errorf("self-check failed: %s printed %.200q in place of %q", p.args[0], got, want)
+	}
+	return t, err
 }
 
 // time runs the program once.
@@ -98,7 +121,7 @@ func (p program) timeFromGate(stderr *capture) (timing, error) {
 	}
 	usage, err := await(pid)
 	wall := time.Since(start)
-	return timing{wall, usageSince(before, usage)}, err
+	return timing{wall, countersSince(countersOf(before), countersOf(usage)), usage.Maxrss}, err
 }
 
 // usageSoFar stops a child for a moment, which makes wait4 report on it.
@@ -107,16 +130,6 @@ func usageSoFar(pid int) (usage syscall.Rusage, err error) {
 	_, err = syscall.Wait4(pid, nil, syscall.WUNTRACED, &usage)
 	_ = syscall.Kill(pid, syscall.SIGCONT)
 	return usage, os.NewSyscallError("wait4", err)
-}
-
-func usageSince(before, now syscall.Rusage) syscall.Rusage {
-	now.Utime = syscall.NsecToTimeval(max(0, now.Utime.Nano()-before.Utime.Nano()))
-	now.Stime = syscall.NsecToTimeval(max(0, now.Stime.Nano()-before.Stime.Nano()))
-	now.Nvcsw -= before.Nvcsw
-	now.Nivcsw -= before.Nivcsw
-	now.Minflt -= before.Minflt
-	now.Majflt -= before.Majflt
-	return now
 }
 
 // sender reads a byte and returns the process that wrote it.
@@ -141,6 +154,5 @@ func (p program) timeDirectly(stderr *capture) (timing, error) {
 		return timing{}, err
 	}
 	usage, err := await(pid)
-	usage.Maxrss = 0
-	return timing{time.Since(start), usage}, err
+	return timing{time.Since(start), countersOf(usage), 0}, err
 }

@@ -1,0 +1,168 @@
+package workload
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/osdelta/osdelta/internal/bench"
+)
+
+// An exchange is a request and the only right reply to it.
+type exchange struct{ request, reply []byte }
+
+// A load is a set of clients, each of which sends its next request as soon as
+// its last is answered. One thread serves them all.
+type load struct {
+	poller  *poller
+	clients []client
+	buffer  []byte
+	// latencies and elapsed add up over runs.
+	latencies []time.Duration
+	elapsed   time.Duration
+}
+
+type client struct {
+	socket int
+	sent   time.Duration
+	// awaited is the part of the reply that is yet to come.
+	awaited []byte
+}
+
+const (
+	// leastRequests leaves enough beyond the 99th percentile on a slow machine.
+	leastRequests = 1000
+	// maxPayload fits a socket's buffer, so that no write waits for the peer.
+	maxPayload = 64 << 10
+)
+
+// newLoad takes connected sockets, and leaves them open.
+func newLoad(sockets []int) (*load, error) {
+	p, err := newPoller(sockets)
+	if err != nil {
+		return nil, err
+	}
+	l := &load{poller: p, buffer: make([]byte, maxPayload), latencies: make([]time.Duration, 0, 1<<17)}
+	for _, socket := range sockets {
+		l.clients = append(l.clients, client{socket: socket})
+	}
+	// Fault the pages in now.
+	clear(l.latencies[:cap(l.latencies)])
+	return l, nil
+}
+
+// run goes round the script for a period, and for at least the given number of
+// requests. Every reply is checked.
+func (l *load) run(script []exchange, least int, period time.Duration) error {
+	start := time.Now()
+	requests, busy := 0, 0
+	send := func(c *client, now time.Duration) error {
+		next := script[requests%len(script)]
+		requests++
+		busy++
+		c.sent, c.awaited = now, next.reply
+		return writeAll(c.socket, next.request)
+	}
+	for i := range l.clients {
+		if err := send(&l.clients[i], time.Since(start)); err != nil {
+			return err
+		}
+	}
+	for busy > 0 {
+		events, err := l.poller.wait()
+		if err != nil {
+			return err
+		}
+		for _, event := range events {
+			c := &l.clients[event.Fd]
+			if err := c.receive(l.buffer); err != nil {
+				return err
+			}
+			if len(c.awaited) > 0 {
+				continue
+			}
+			now := time.Since(start)
+			l.latencies = append(l.latencies, now-c.sent)
+			busy--
+			if now < period || requests < least {
+				if err := send(c, now); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	l.elapsed += time.Since(start)
+	return nil
+}
+
+func (c *client) receive(buffer []byte) error {
+	data, err := readSome(c.socket, buffer)
+	if err != nil {
+		return err
+	}
+	rest, ok := bytes.CutPrefix(c.awaited, data)
+	if !ok {
+		return fmt.Errorf("self-check failed: the reply has %.80q in place of %.80q", data, c.awaited)
+	}
+	c.awaited = rest
+	return nil
+}
+
+// measure runs each script once untimed, then times them in turn for equal
+// shares of the period. The counters cover this process and the server.
+func (l *load) measure(server int, period time.Duration, scripts ...[]exchange) (r bench.Result, err error) {
+	// Every 10 ms the runtime asks a busy goroutine to yield. That costs futex
+	// calls, enough to show in the 99th percentile, unless the goroutine is
+	// free of any thread and there is no idle P to wake.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		r, err = l.measureHere(server, period/time.Duration(len(scripts)), scripts)
+	}()
+	<-done
+	return r, err
+}
+
+func (l *load) measureHere(server int, share time.Duration, scripts [][]exchange) (bench.Result, error) {
+	for _, script := range scripts {
+		if err := l.run(script, len(script), share/10); err != nil {
+			return bench.Result{}, err
+		}
+	}
+	l.latencies, l.elapsed = l.latencies[:0], 0
+	before := liveCounters(os.Getpid(), server)
+	for _, script := range scripts {
+		if err := l.run(script, leastRequests, share); err != nil {
+			return bench.Result{}, err
+		}
+	}
+	r := bench.Result{Counters: countersSince(before, liveCounters(os.Getpid(), server))}
+	r.Counters.Ops = float64(len(l.latencies))
+	slices.Sort(l.latencies)
+	r.Values = bench.Values{
+		bench.Rate.Is(r.Counters.Ops / l.elapsed.Seconds()),
+		bench.P50.Is(percentile(l.latencies, 50).Seconds()),
+		bench.P99.Is(percentile(l.latencies, 99).Seconds()),
+	}
+	return r, nil
+}
+
+// percentile is the least value that p percent of sorted do not exceed.
+func percentile(sorted []time.Duration, p int) time.Duration {
+	return sorted[(len(sorted)*p+99)/100-1]
+}
+
+// descriptorError turns a lack of descriptors into a skip.
+func descriptorError(call string, err error) error {
+	if errors.Is(err, unix.EMFILE) {
+		return bench.Skipf("too many open files: raise `ulimit -n`, or ask for fewer clients")
+	}
+	return os.NewSyscallError(call, err)
+}

@@ -1,0 +1,69 @@
+package workload
+
+import (
+	"errors"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// These calls are raw, so that Go's scheduler and poller add nothing to them.
+
+// A poller says which of a list of sockets can be read.
+type poller struct {
+	fd     int
+	events []unix.EpollEvent
+}
+
+func newPoller(sockets []int) (*poller, error) {
+	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, descriptorError("epoll_create1", err)
+	}
+	for i, socket := range sockets {
+		if err := unix.EpollCtl(fd, unix.EPOLL_CTL_ADD, socket, &unix.EpollEvent{Events: unix.EPOLLIN, Fd: int32(i)}); err != nil {
+			return nil, errors.Join(os.NewSyscallError("epoll_ctl", err), unix.Close(fd))
+		}
+	}
+	return &poller{fd, make([]unix.EpollEvent, len(sockets))}, nil
+}
+
+// wait returns events whose Fd is an index into the list. It may return none:
+// a raw call that blocked for good would keep a worker from being stopped.
+func (p *poller) wait() ([]unix.EpollEvent, error) {
+	const milliseconds = 100
+	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.fd), uintptr(unsafe.Pointer(&p.events[0])), uintptr(len(p.events)), milliseconds, 0, 0)
+	switch errno {
+	case 0:
+		return p.events[:n], nil
+	case unix.EINTR:
+		return nil, nil
+	}
+	return nil, os.NewSyscallError("epoll_pwait", errno)
+}
+
+var errHungUp = errors.New("the other end closed the connection")
+
+// readSome returns the part of buffer that one read filled.
+func readSome(socket int, buffer []byte) ([]byte, error) {
+	n, _, errno := unix.RawSyscall(unix.SYS_READ, uintptr(socket), uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer)))
+	switch {
+	case errno == unix.ECONNRESET, errno == 0 && n == 0:
+		return nil, errHungUp
+	case errno != 0:
+		return nil, os.NewSyscallError("read", errno)
+	}
+	return buffer[:n], nil
+}
+
+func writeAll(socket int, data []byte) error {
+	for len(data) > 0 {
+		n, _, errno := unix.RawSyscall(unix.SYS_WRITE, uintptr(socket), uintptr(unsafe.Pointer(&data[0])), uintptr(len(data)))
+		if errno != 0 {
+			return os.NewSyscallError("write", errno)
+		}
+		data = data[n:]
+	}
+	return nil
+}
