@@ -5,31 +5,54 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Redacted replaces a secret-looking value.
 const Redacted = "[redacted]"
 
+// What replaces the other private details.
+const (
+	hiddenHost    = "[host]"
+	hiddenUser    = "[user]"
+	hiddenEmail   = "[email]"
+	hiddenAddress = "[address]"
+	hiddenUUID    = "[uuid]"
+)
+
+var placeholders = []string{Redacted, hiddenHost, hiddenUser, hiddenEmail, hiddenAddress, hiddenUUID}
+
 // A Redactor takes private details out of text that goes into a record: the
 // names it was given, addresses, UUIDs and secret-looking values. A nil
 // Redactor changes nothing.
 type Redactor struct {
-	names []replacement
+	names []givenName
 }
 
-type replacement struct {
+type givenName struct {
 	pattern *regexp.Regexp
 	with    string
+	// ordinary marks a word that is hidden only where it is used as a name.
+	ordinary bool
 }
 
 // NewRedactor returns a Redactor that also hides these hosts and users.
 func NewRedactor(hosts, users []string) *Redactor {
 	r := &Redactor{}
-	for _, h := range hosts {
-		r.hide(h, "[host]")
-	}
-	for _, u := range users {
-		r.hide(u, "[user]")
+	names := slices.Concat(hosts, users)
+	// The longest goes first, so that box.example.com does not leave its domain.
+	slices.SortStableFunc(names, func(a, b string) int { return len(b) - len(a) })
+	for _, name := range slices.Compact(names) {
+		pattern, err := regexp.Compile(`(?i)` + regexp.QuoteMeta(name))
+		if err != nil || strings.IndexFunc(name, isAlphanumeric) < 0 || anonymous(name) {
+			continue
+		}
+		with := hiddenUser
+		if slices.Contains(hosts, name) {
+			with = hiddenHost
+		}
+		r.names = append(r.names, givenName{pattern, with, len(name) < 3 || listed(ordinaryWords, name)})
 	}
 	return r
 }
@@ -41,28 +64,48 @@ func Identity() (hosts, users []string) {
 		hosts = []string{host, short}
 	}
 	for _, key := range []string{"USER", "LOGNAME", "USERNAME", "SUDO_USER"} {
-		users = append(users, os.Getenv(key))
+		if user := os.Getenv(key); user != "" {
+			users = append(users, user)
+		}
 	}
 	return hosts, users
 }
 
-// commonNames identify nobody, and hiding them would damage text such as root=/dev/sda.
-var commonNames = []string{"root", "user", "admin", "localhost", "local", "none", "(none)", "ubuntu", "debian", "alpine", "fedora", "linux", "test"}
-
-func (r *Redactor) hide(name, with string) {
-	if len(name) < 3 || slices.Contains(commonNames, strings.ToLower(name)) {
-		return
-	}
-	r.names = append(r.names, replacement{regexp.MustCompile(`(?i)(^|[^\pL\pN])` + regexp.QuoteMeta(name) + `($|[^\pL\pN])`), "${1}" + with + "${2}"})
+// anonymous reports whether a name identifies nobody.
+func anonymous(name string) bool {
+	return listed("root git nobody localhost (none) osdelta", name)
 }
 
-// Text returns s without private details.
+// ordinaryWords are likely names that commands and kernels use as words too.
+const ordinaryWords = `admin agent alpine amd amd64 app arch arm64 aws azure base bash before after bench bin boot build builder
+	cache cargo centos check cloud cmd code compare console container core cpu data debian debug default demo desktop dev
+	docker dynamic error exec fast fedora file gcp generic guest home host init intel java kali kernel kvm linux local
+	lts main make master mem memory microsoft mint net new nixos node none old one panic pipe postgres preempt proc python qemu
+	quiet redis release run runner sandbox server service slow smp sqlite src ssh standard sys system test tests time tmp two
+	ubuntu user usr var virt work worker wsl wsl2 www`
+
+// listed reports whether word is in a list of words, ignoring case.
+func listed(list, word string) bool {
+	for entry := range strings.FieldsSeq(list) {
+		if strings.EqualFold(entry, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// Text returns s without private details. Redacting again changes nothing.
 func (r *Redactor) Text(s string) string {
 	if r == nil {
 		return s
 	}
-	for _, n := range r.names {
-		s = n.pattern.ReplaceAllString(s, n.with)
+	// Hiding one detail can uncover the edge of another.
+	for range 16 {
+		next := hideUserAt(hideTokens(r.hideNames(hideAddresses(hideHomes(hideAssigned(hideCredentials(s)))))))
+		if next == s {
+			break
+		}
+		s = next
 	}
 	return s
 }
@@ -71,7 +114,97 @@ func (r *Redactor) Text(s string) string {
 func (r *Redactor) Facts(s Set) Set {
 	out := make(Set, len(s))
 	for key, value := range s {
-		out[key] = r.Text(value)
+		out[key] = r.fact(key, value)
 	}
 	return out
+}
+
+func (r *Redactor) fact(key, value string) string {
+	group, name, _ := strings.Cut(key, ".")
+	switch {
+	case r == nil, value == "":
+		return value
+	case strings.HasPrefix(key, ConfigPrefix) && (value == "y" || value == "m" || isNumber(value)):
+		return value
+	case key == KernelRelease, key == KernelBuild:
+		return r.hideNames(value)
+	// Nobody's own text gets into these, so a name in them is a coincidence.
+	case key == KernelPreempt, key == Arch, listed("agent boot cgroup clock cpu dir go memory mitigation os process virt wsl", group):
+		return value
+	case group+"." == HostPrefix:
+		return hideHomes(value)
+	case group+"." == EnvPrefix, group+"." == SetPrefix, group+"." == WSLConfigPrefix:
+		if with := hiddenValue(name, value); with != "" {
+			return with
+		}
+	}
+	return r.Text(value)
+}
+
+func (r *Redactor) hideNames(s string) string {
+	for _, n := range r.names {
+		s = replace(s, n.pattern, func(before, match, after string) string {
+			inWord := endsAlphanumeric(before) || startsAlphanumeric(after)
+			if inWord || inPlaceholder(before, match, after) || n.ordinary && !usedAsName(before, after) {
+				return match
+			}
+			return n.with
+		})
+	}
+	return s
+}
+
+func usedAsName(before, after string) bool {
+	if strings.HasPrefix(after, "@") {
+		return before == "" || strings.ContainsAny(before[len(before)-1:], " \n'\":=")
+	}
+	return strings.HasSuffix(before, "@") || strings.HasSuffix(before, "to host ") || strings.HasSuffix(before, "hostname ")
+}
+
+func inPlaceholder(before, match, after string) bool {
+	return strings.HasSuffix(before, "[") && strings.HasPrefix(after, "]") && slices.Contains(placeholders, "["+match+"]")
+}
+
+// replace rewrites each match of pattern, or its last group if it has any,
+// given the text on both sides. Go's patterns cannot look there themselves.
+func replace(s string, pattern *regexp.Regexp, rewrite func(before, match, after string) string) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range pattern.FindAllStringSubmatchIndex(s, -1) {
+		start, end := m[len(m)-2], m[len(m)-1]
+		out.WriteString(s[done:start])
+		out.WriteString(rewrite(s[:start], s[start:end], s[end:]))
+		done = end
+	}
+	if done == 0 {
+		return s
+	}
+	return out.String() + s[done:]
+}
+
+// always is the rewrite that replaces every match.
+func always(with string) func(_, _, _ string) string {
+	return func(_, _, _ string) string { return with }
+}
+
+// lastBytes bounds how far a rule looks back, to keep long texts linear.
+func lastBytes(s string, n int) string { return s[max(0, len(s)-n):] }
+
+func isAlphanumeric(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
+
+func startsAlphanumeric(s string) bool {
+	c, _ := utf8.DecodeRuneInString(s)
+	return isAlphanumeric(c)
+}
+
+func endsAlphanumeric(s string) bool {
+	c, _ := utf8.DecodeLastRuneInString(s)
+	return isAlphanumeric(c)
+}
+
+func isNumber(s string) bool {
+	if digits, ok := strings.CutPrefix(s, "0x"); ok {
+		return len(digits) <= 16 && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
+	}
+	return strings.Trim(s, "-0123456789") == ""
 }
