@@ -1,0 +1,61 @@
+package wsljournal
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+	"time"
+)
+
+// afterStep runs after every change to the disk. Tests die there.
+var afterStep = func() {}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// read tells an empty file from a missing one.
+func read(path string) (data []byte, found bool, err error) {
+	data, err = os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	}
+	return data, err == nil, err
+}
+
+// write returns once the data would survive a power cut.
+func write(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	afterStep()
+	defer afterStep()
+	_, err = f.Write(data)
+	return errors.Join(err, f.Sync(), f.Close())
+}
+
+func rename(from, to string) error {
+	return insist(func() error { return os.Rename(from, to) })
+}
+
+func remove(path string) error {
+	if !exists(path) {
+		return nil
+	}
+	return insist(func() error { return os.Remove(path) })
+}
+
+// insist tries for two seconds on Windows, where a file cannot be moved while
+// WSL or a virus scanner is reading it.
+func insist(change func() error) error {
+	defer afterStep()
+	err := change()
+	for try := 0; err != nil && runtime.GOOS == "windows" && try < 40; try++ {
+		time.Sleep(50 * time.Millisecond)
+		err = change()
+	}
+	return err
+}

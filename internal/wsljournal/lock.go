@@ -1,0 +1,44 @@
+package wsljournal
+
+import (
+	"errors"
+	"os"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrBusy reports that a living osdelta holds what was asked for.
+var ErrBusy = errors.New("another osdelta is restarting WSL with its own settings: wait for it to finish")
+
+// A lock is held until it is released or its process ends, however it ends.
+type lock struct{ file *flock.Flock }
+
+func tryLock(path string) (lock, error) {
+	for {
+		l := lock{flock.New(path)}
+		if held, err := l.file.TryLock(); err != nil {
+			return lock{}, err
+		} else if !held {
+			return lock{}, ErrBusy
+		}
+		// The last holder may have removed the file between our opening and locking it.
+		locked, err := l.file.Stat()
+		if err != nil {
+			return lock{}, errors.Join(err, l.file.Unlock())
+		}
+		if named, err := os.Stat(path); err == nil && os.SameFile(locked, named) {
+			return l, nil
+		}
+		_ = l.file.Unlock()
+	}
+}
+
+// release also removes the file. Unix allows that while it is locked. Windows
+// allows it only while nobody has it open, which is as safe.
+func (l lock) release() {
+	removed := os.Remove(l.file.Path()) == nil
+	_ = l.file.Unlock()
+	if !removed {
+		_ = os.Remove(l.file.Path())
+	}
+}

@@ -1,0 +1,78 @@
+package wsljournal
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const scratchPrefix = "osdelta-scratch-"
+
+// A Scratch is the claim to a distro that osdelta imports and removes again: a
+// directory, made before the import, that has the distro's random name.
+type Scratch struct {
+	Name string
+	dir  string
+	lock lock
+}
+
+func scratchRoot(stateDir string) string { return filepath.Join(stateDir, "wsl-scratch") }
+
+// NewScratch claims a fresh name.
+func NewScratch(stateDir string) (*Scratch, error) {
+	if err := os.MkdirAll(scratchRoot(stateDir), 0o700); err != nil {
+		return nil, err
+	}
+	s, err := lockScratch(stateDir, scratchPrefix+strings.ToLower(rand.Text()[:12]))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Mkdir(s.dir, 0o700); err != nil {
+		s.lock.release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func lockScratch(stateDir, name string) (*Scratch, error) {
+	dir := filepath.Join(scratchRoot(stateDir), name)
+	l, err := tryLock(dir + ".lock")
+	return &Scratch{name, dir, l}, err
+}
+
+// Abandoned takes over the claims of runs that have died.
+func Abandoned(stateDir string) []*Scratch {
+	entries, _ := os.ReadDir(scratchRoot(stateDir))
+	var found []*Scratch
+	for _, e := range entries {
+		if !e.IsDir() || !strings.HasPrefix(e.Name(), scratchPrefix) {
+			continue
+		}
+		if s, err := lockScratch(stateDir, e.Name()); err == nil {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// DiskDir is where the distro is to be imported.
+func (s *Scratch) DiskDir() string { return filepath.Join(s.dir, "disk") }
+
+// Imported reports whether WSL has put a disk in DiskDir. That is the proof that
+// the distro of this name is osdelta's; without it, none may be unregistered.
+func (s *Scratch) Imported() bool {
+	entries, _ := os.ReadDir(s.DiskDir())
+	return len(entries) > 0
+}
+
+// Forget removes the claim, once its distro is gone.
+func (s *Scratch) Forget() error {
+	err := os.RemoveAll(s.dir)
+	s.lock.release()
+	_ = os.Remove(filepath.Dir(s.dir)) // unless other runs use it
+	return err
+}
+
+// Leave keeps the claim for the next osdelta to deal with.
+func (s *Scratch) Leave() { s.lock.release() }
