@@ -87,6 +87,8 @@ type Schedule struct {
 	Bench  string `json:"bench"`
 	Rounds int    `json:"rounds"`
 	Looks  []int  `json:"looks,omitempty"`
+	// Time is its share of the budget in seconds, or 0 where only rounds count.
+	Time float64 `json:"time,omitempty"`
 }
 
 // A Sample is one benchmark's outcome on one side in one round. It has Values,
@@ -102,6 +104,7 @@ type Sample struct {
 	Counters   *bench.Counters `json:"counters,omitempty"`
 	Tool       string          `json:"tool,omitempty"`
 	Error      string          `json:"error,omitempty"`
+	TimedOut   bool            `json:"timed_out,omitempty"`
 	Skipped    string          `json:"skipped,omitempty"`
 	// Cost is the seconds that the controller waited for the sample.
 	Cost float64 `json:"cost,omitempty"`

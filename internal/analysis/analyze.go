@@ -1,0 +1,129 @@
+package analysis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/record"
+)
+
+// DefaultMargin is the relative change that counts as the same.
+const DefaultMargin = 0.02
+
+// Options override what the last recording's header says.
+type Options struct {
+	Margin float64
+	// Drift, if set, replaces the allowance for results that were not
+	// interleaved: a relative deviation from one recording to the next.
+	Drift *float64
+	// Command repeats the comparison.
+	Command []string
+}
+
+// Analyze builds the report on one or more recordings. Sides of equal name are
+// pooled. They come in the order of the last header, or else of appearance.
+func Analyze(recordings []*record.Recording, o Options) *Report {
+	last := recordings[len(recordings)-1]
+	a := &analyzer{
+		Report: &Report{
+			Schema:      Schema,
+			Margin:      cmp.Or(o.Margin, last.Header.Margin, DefaultMargin),
+			Command:     o.Command,
+			Differences: []facts.Difference{},
+			Rows:        []Row{},
+			Warnings:    []record.Warning{},
+		},
+		recordings: recordings,
+		drift:      o.Drift,
+	}
+	if a.Command == nil {
+		a.Command = last.Header.Command
+	}
+	if e := last.Explanation; e != nil {
+		a.Explanation, a.Causes = e, append([]record.Cause{}, e.Causes...)
+	}
+	a.gatherSides()
+	a.buildRows()
+	a.warnOfEnvironments()
+	a.warnOfRun()
+	interpret(a.Report, a.facts)
+	return a.Report
+}
+
+// An analyzer is a Report in the making.
+type analyzer struct {
+	*Report
+	recordings []*record.Recording
+	drift      *float64
+	// sources and facts have an entry for each side.
+	sources [][]*record.Recording
+	facts   []facts.Set
+}
+
+func (a *analyzer) gatherSides() {
+	for _, name := range sideNames(a.recordings) {
+		side := Side{Name: name, Facts: facts.Set{}, FreshBoots: true}
+		var sources []*record.Recording
+		var all facts.Set
+		for _, rec := range a.recordings {
+			s, ok := rec.Side(name)
+			if !ok {
+				continue
+			}
+			if id := rec.Header.ID; id != "" && slices.ContainsFunc(sources, func(r *record.Recording) bool { return r.Header.ID == id }) {
+				a.warnf("duplicate-recording", "%s was given the same recording twice. It counts once.", name)
+				continue
+			}
+			sources = append(sources, rec)
+			side.Target, side.Measured = s.Target, rec.Header.Started
+			side.Instrument = cmp.Or(rec.Header.Instrument, side.Instrument)
+			side.FreshBoots = side.FreshBoots && s.Boots
+			if f := rec.Facts[name]; len(f) > 0 {
+				all = f
+			}
+		}
+		side.Recordings = len(sources)
+		maps.Copy(side.Facts, all)
+		maps.DeleteFunc(side.Facts, func(key, _ string) bool { return strings.HasPrefix(key, facts.ConfigPrefix) })
+		a.Sides, a.sources, a.facts = append(a.Sides, side), append(a.sources, sources), append(a.facts, all)
+	}
+	if len(a.Sides) > 1 {
+		a.Differences = append(a.Differences, facts.Diff(a.facts...)...)
+		a.Interleaved = true
+		for side := 1; side < len(a.Sides); side++ {
+			a.Interleaved = a.Interleaved && a.pairedWithBaseline(side)
+		}
+	}
+}
+
+func sideNames(recordings []*record.Recording) []string {
+	last := recordings[len(recordings)-1]
+	var defined []string
+	for _, rec := range recordings {
+		for _, s := range rec.Sides {
+			if !slices.Contains(defined, s.Name) {
+				defined = append(defined, s.Name)
+			}
+		}
+	}
+	if last.Header.Explain {
+		return defined[:min(2, len(defined))]
+	}
+	rank := func(name string) int {
+		if i := slices.Index(last.Header.Order, name); i >= 0 {
+			return i
+		}
+		return len(last.Header.Order)
+	}
+	slices.SortStableFunc(defined, func(x, y string) int { return rank(x) - rank(y) })
+	return defined
+}
+
+// pairedWithBaseline reports whether all of a side's rounds took turns with the baseline's.
+func (a *analyzer) pairedWithBaseline(side int) bool {
+	return slices.Equal(a.sources[0], a.sources[side]) &&
+		!slices.ContainsFunc(a.sources[0], func(r *record.Recording) bool { return !r.Header.Interleaved })
+}

@@ -1,0 +1,89 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"sync"
+)
+
+var headerStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\{\s*"header"\s*:`) })
+
+// Is reports whether UTF-8 text starts as a record does.
+func Is(data []byte) bool { return headerStart().Match(data[:min(len(data), 1024)]) }
+
+// Parse reads the recordings in a record's UTF-8 text. A torn last line loses
+// only itself; damage anywhere else is an error that names the line. Events and
+// fields that this release does not know are passed over.
+func Parse(data []byte) ([]*Recording, error) {
+	var p parser
+	for number := 1; len(data) > 0; number++ {
+		var line []byte
+		line, data, _ = bytes.Cut(data, []byte("\n"))
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		var e Event
+		err := json.Unmarshal(line, &e)
+		if errors.As(err, new(*json.SyntaxError)) && len(bytes.TrimSpace(data)) == 0 && len(p.recordings) > 0 {
+			break
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d is damaged (%w): a record has one JSON event a line; mend or delete that line", number, err)
+		}
+		if err := p.add(e); err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	if len(p.recordings) == 0 {
+		return nil, errors.New("the record is empty")
+	}
+	return p.recordings, nil
+}
+
+type parser struct {
+	recordings []*Recording
+	// sides and benches hold the current recording's names. Samples share
+	// these strings instead of keeping a copy each.
+	sides, benches map[string]string
+}
+
+func (p *parser) add(e Event) error {
+	if h := e.Header; h != nil {
+		if h.Version > Version {
+			return fmt.Errorf("the record has format %d, and this osdelta reads up to %d: upgrade osdelta", h.Version, Version)
+		}
+		if h.Version < 1 || h.Margin < 0 {
+			return errors.New("this is not the header of an osdelta record")
+		}
+		p.recordings = append(p.recordings, &Recording{Header: *h})
+		p.sides, p.benches = map[string]string{}, map[string]string{}
+		return nil
+	}
+	if len(p.recordings) == 0 {
+		return errors.New("a record starts with its header line, which is missing")
+	}
+	switch {
+	case e.Sample != nil:
+		side, sideKnown := p.sides[e.Sample.Side]
+		bench, benchKnown := p.benches[e.Sample.Bench]
+		if !sideKnown || !benchKnown {
+			return fmt.Errorf("a sample of %q on %q comes before the lines that define them: restore those lines", e.Sample.Bench, e.Sample.Side)
+		}
+		e.Sample.Side, e.Sample.Bench = side, bench
+	case e.Side != nil:
+		if _, twice := p.sides[e.Side.Name]; twice {
+			return fmt.Errorf("side %q is defined twice: delete this line", e.Side.Name)
+		}
+		p.sides[e.Side.Name] = e.Side.Name
+	case e.Bench != nil:
+		if _, twice := p.benches[e.Bench.ID]; twice || len(e.Bench.Metrics) == 0 {
+			return fmt.Errorf("benchmark %q is defined twice or without metrics: mend or delete this line", e.Bench.ID)
+		}
+		p.benches[e.Bench.ID] = e.Bench.ID
+	}
+	p.recordings[len(p.recordings)-1].Apply(e)
+	return nil
+}

@@ -1,0 +1,126 @@
+package record
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// ErrLocked reports a record that another process is writing.
+var ErrLocked = errors.New("another osdelta is writing this record: wait for it, or stop it first")
+
+// A Mode says what Open does with a file that is already there.
+type Mode int
+
+const (
+	// Create fails with fs.ErrExist.
+	Create Mode = iota
+	// Replace empties it, but only at the first Append, so that a run that
+	// never starts loses nothing.
+	Replace
+	// Extend adds to it.
+	Extend
+)
+
+// A Writer appends events to a record, and keeps other writers out.
+type Writer struct {
+	file    *os.File
+	mode    Mode
+	created bool
+	started bool
+	synced  time.Time
+}
+
+// Open locks the record at path, creating it if need be.
+func Open(path string, mode Mode) (*Writer, error) {
+	w := &Writer{mode: mode, created: true}
+	var err error
+	w.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) && mode != Create {
+		w.created = false
+		w.file, err = os.OpenFile(path, os.O_RDWR, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if info, err := w.file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(fmt.Errorf("%s is not a regular file, which a record must be", path), w.file.Close())
+	}
+	if err := lock(w.file); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), w.file.Close())
+	}
+	return w, nil
+}
+
+// syncEvery spares short samples the disk traffic of a sync between each two.
+const syncEvery = time.Second
+
+// Append writes events, so that they survive a kill. They also survive a power
+// cut, unless they came within syncEvery of the last sync.
+func (w *Writer) Append(events ...Event) error {
+	if err := w.append(events); err != nil {
+		return fmt.Errorf("saving the record: %w", err)
+	}
+	return nil
+}
+
+func (w *Writer) append(events []Event) error {
+	if !w.started {
+		if err := w.seekEnd(); err != nil {
+			return err
+		}
+		w.started = true
+	}
+	out := bufio.NewWriter(w.file)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	for _, e := range events {
+		if err := encoder.Encode(e); err != nil {
+			return err
+		}
+	}
+	if err := out.Flush(); err != nil || time.Since(w.synced) < syncEvery {
+		return err
+	}
+	w.synced = time.Now()
+	return w.file.Sync()
+}
+
+// seekEnd moves to where the next line goes, cutting off a torn last one.
+func (w *Writer) seekEnd() error {
+	if w.mode == Replace {
+		return w.file.Truncate(0)
+	}
+	data, err := io.ReadAll(w.file)
+	if err != nil {
+		return err
+	}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return fmt.Errorf("%s has been saved as UTF-16: save it as UTF-8 to add to it", w.file.Name())
+	}
+	whole := bytes.LastIndexByte(data, '\n') + 1
+	if json.Valid(data[whole:]) {
+		_, err := w.file.WriteString("\n")
+		return err
+	}
+	if err := w.file.Truncate(int64(whole)); err != nil {
+		return err
+	}
+	_, err = w.file.Seek(int64(whole), io.SeekStart)
+	return err
+}
+
+// Close releases the record. A file that Open created and nothing was written to is removed.
+func (w *Writer) Close() error {
+	err := errors.Join(w.file.Sync(), w.file.Close())
+	if w.created && !w.started {
+		return errors.Join(err, os.Remove(w.file.Name()))
+	}
+	return err
+}
