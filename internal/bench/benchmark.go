@@ -28,6 +28,8 @@ type Benchmark struct {
 	Slice time.Duration
 	// Timeout limits one sample, and its preparation. Zero means DefaultTimeout.
 	Timeout time.Duration
+	// NoWarmUp spares a benchmark that takes minutes its untimed first round.
+	NoWarmUp bool
 	// Notice, if set, returns what the user should hear before the run, such
 	// as the size of a download, or "".
 	Notice func(Spec) string

@@ -1,0 +1,150 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/target"
+	"github.com/osdelta/osdelta/internal/wire"
+)
+
+// A Connection is an agent at work in one side.
+type Connection struct {
+	session target.Session
+	client  *wire.Client
+	// Hello names the side's host and user, for redaction.
+	Hello wire.Hello
+	// prepared holds the labels of the benchmarks that are set up.
+	prepared map[string]bool
+}
+
+// Connect starts an agent and applies the side's settings. token names its
+// scratch directories. The agent may stay silent for that long.
+func Connect(ctx context.Context, t target.Target, settings plan.Target, token string, silence time.Duration) (*Connection, error) {
+	session, err := t.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := &Connection{session: session, client: wire.NewClient(session, silence), prepared: map[string]bool{}}
+	if c.Hello, err = c.client.Greet(ctx); errors.Is(err, wire.ErrProtocol) {
+		err = target.Permanent(err)
+	}
+	if err == nil {
+		_, err = c.require(ctx, wire.Request{Open: &wire.Open{
+			Token: token, Dir: settings.Dir, CPUs: settings.CPUs, Setup: settings.Setup,
+			Env: spell(settings.Env), Set: spell(settings.Set),
+		}})
+	}
+	if err != nil {
+		return nil, c.Abort(err)
+	}
+	return c, nil
+}
+
+func spell(settings []plan.Setting) (out []string) {
+	for _, s := range settings {
+		out = append(out, s.String())
+	}
+	return out
+}
+
+// require makes a request that the agent has no business refusing.
+func (c *Connection) require(ctx context.Context, req wire.Request) (wire.Reply, error) {
+	reply, err := c.client.Call(ctx, req)
+	if refusal := reply.Error + reply.Skipped; refusal != "" {
+		err = target.Permanent(errors.New(refusal))
+	}
+	return reply, err
+}
+
+// Facts reads all facts or only the quick ones, unredacted, and has the target
+// check them against what was asked for.
+func (c *Connection) Facts(ctx context.Context, all bool) (facts.Set, error) {
+	reply, err := c.require(ctx, wire.Request{Facts: all, State: !all})
+	if err != nil {
+		return nil, err
+	}
+	outside, err := c.session.Inspect(reply.Facts)
+	set := facts.Set{}
+	maps.Copy(set, reply.Facts)
+	maps.Copy(set, outside)
+	return set, err
+}
+
+// Check asks whether a benchmark can run.
+func (c *Connection) Check(ctx context.Context, spec bench.Spec) (wire.Outcome, error) {
+	reply, err := c.client.Call(ctx, wire.Request{Check: &wire.Task{Spec: spec}})
+	return reply.Outcome, err
+}
+
+// prepare sets a benchmark up, once. An empty outcome means that it is ready.
+func (c *Connection) prepare(ctx context.Context, spec bench.Spec) (wire.Outcome, error) {
+	if c.prepared[spec.Label()] {
+		return wire.Outcome{}, nil
+	}
+	reply, err := c.client.Call(ctx, wire.Request{Prepare: &wire.Task{Spec: spec}})
+	c.prepared[spec.Label()] = err == nil && reply.Outcome == wire.Outcome{}
+	return reply.Outcome, err
+}
+
+// A tick is one moment on both clocks, known to within half a round trip.
+type tick struct {
+	controller time.Time
+	side       time.Duration
+	roundTrip  time.Duration
+}
+
+// tick keeps the quickest of a few readings.
+func (c *Connection) tick(ctx context.Context) (tick, error) {
+	best := tick{roundTrip: math.MaxInt64}
+	for range 3 {
+		sent := time.Now()
+		reply, err := c.require(ctx, wire.Request{Clock: true})
+		if err != nil {
+			return tick{}, err
+		}
+		if took := time.Since(sent); took < best.roundTrip {
+			best = tick{sent.Add(took / 2), reply.Clock, took}
+		}
+	}
+	return best, nil
+}
+
+// clockStep allows for the coarse monotonic clock of Windows.
+const clockStep = 2 * time.Millisecond
+
+// skewSince is how much faster the side's clock ran, and the bound on that figure's error.
+func (t tick) skewSince(start tick) (skew, bound float64) {
+	elapsed := t.controller.Sub(start.controller).Seconds()
+	if elapsed <= 0 {
+		return 0, 0
+	}
+	return (t.side-start.side).Seconds()/elapsed - 1, ((t.roundTrip+start.roundTrip)/2 + clockStep).Seconds() / elapsed
+}
+
+// Close lets the agent clean up, for as long as that takes, and puts the side away.
+func (c *Connection) Close(ctx context.Context) error {
+	// If this fails, the end of the stream tells the agent the same.
+	_, _ = c.client.Call(ctx, wire.Request{Quit: true})
+	c.client.Close()
+	return c.session.Close()
+}
+
+// Abort puts the side away after an error, and adds the side's last words to it.
+func (c *Connection) Abort(cause error) error {
+	c.client.Close()
+	cause = errors.Join(cause, c.session.Close())
+	words := strings.TrimSpace(c.session.Console() + "\n" + c.client.Noise())
+	if words == "" || target.IsPermanent(cause) {
+		return cause
+	}
+	return fmt.Errorf("%w\nIts last lines:\n  %s", cause, strings.ReplaceAll(words, "\n", "\n  "))
+}

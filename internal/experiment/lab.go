@@ -1,0 +1,279 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/schedule"
+	"github.com/osdelta/osdelta/internal/target"
+	"github.com/osdelta/osdelta/internal/wire"
+)
+
+// attempts is how often a visit is tried before its fault ends the run.
+const attempts = 3
+
+// A Lab visits real sides.
+type Lab struct {
+	Log Log
+	// Specs holds the unredacted benchmarks, by record.Bench ID.
+	Specs map[string]bench.Spec
+	// Open makes a side's target.
+	Open func(plan.Target) (target.Target, error)
+	// Redactor hides private details, given the names that a side reports.
+	Redactor func(hosts, users []string) *facts.Redactor
+	// Timeout limits one sample, and Silence a wait for any word from an
+	// agent. Zero means the default.
+	Timeout, Silence time.Duration
+	// Observer is called only between samples.
+	Observer Observer
+
+	sides []*side
+	// mark is when the last cost was booked.
+	mark time.Time
+}
+
+// An Observer follows a run.
+type Observer interface {
+	// Starting announces a sample, or bringing the side up if bench is "".
+	Starting(side, bench string, round int, left time.Duration)
+	// Retrying announces a passing fault.
+	Retrying(err error)
+}
+
+// A side is a target, and the visit to it that is under way.
+type side struct {
+	plan.Side
+	target target.Target
+	conn   *Connection
+	redact *facts.Redactor
+	visit  record.Visit
+	start  tick
+}
+
+// Add makes a side's target ahead of its first visit, so that a mistake in any
+// side is found before anything runs.
+func (l *Lab) Add(s plan.Side) error {
+	_, err := l.side(s)
+	return err
+}
+
+func (l *Lab) side(s plan.Side) (*side, error) {
+	if i := slices.IndexFunc(l.sides, func(have *side) bool { return have.Name == s.Name }); i >= 0 {
+		return l.sides[i], nil
+	}
+	t, err := l.Open(*s.Target)
+	if err != nil {
+		return nil, target.Permanent(err)
+	}
+	l.sides = append(l.sides, &side{Side: s, target: t})
+	return l.sides[len(l.sides)-1], nil
+}
+
+// Visit implements Visitor. A passing fault is logged and retried.
+func (l *Lab) Visit(ctx context.Context, step schedule.Step) error {
+	v := *step.Visit
+	for attempt := 1; ; attempt++ {
+		err := l.attempt(ctx, &v, step.Left)
+		if err == nil || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if errors.As(err, new(saveError)) {
+			return err
+		}
+		final := attempt == attempts || target.IsPermanent(err)
+		fault := &record.Fault{Side: v.Side.Name, Round: v.Round, Message: l.redactor(v.Side.Name).Text(err.Error()), Final: final}
+		if err := l.append(record.Event{Fault: fault}); err != nil {
+			return err
+		}
+		if final && !target.IsPermanent(err) {
+			err = fmt.Errorf("tried %d times: %w", attempts, err)
+		}
+		err = fmt.Errorf("side %s, round %d: %w", v.Side.Name, max(v.Round, 1), err)
+		switch {
+		case !final:
+			l.Observer.Retrying(err)
+		case v.Expendable:
+			return nil
+		default:
+			return err
+		}
+	}
+}
+
+func (l *Lab) redactor(name string) *facts.Redactor {
+	for _, s := range l.sides {
+		if s.Name == name && s.redact != nil {
+			return s.redact
+		}
+	}
+	return l.Redactor(nil, nil)
+}
+
+// A saveError is the record's failure, which is no fault of a side.
+type saveError struct{ error }
+
+func (e saveError) Unwrap() error { return e.error }
+
+func (l *Lab) append(e record.Event) error {
+	if err := l.Log.Append(e); err != nil {
+		return saveError{err}
+	}
+	return nil
+}
+
+// attempt removes from v each benchmark whose sample it logs.
+func (l *Lab) attempt(ctx context.Context, v *schedule.Visit, left time.Duration) error {
+	s, err := l.side(v.Side)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	if s.conn == nil {
+		l.mark = began
+		l.Observer.Starting(s.Name, "", v.Round, left)
+		if err := l.bringUp(ctx, s, v); err != nil {
+			return err
+		}
+	}
+	for ; len(v.Benches) > 0; v.Benches = v.Benches[1:] {
+		l.Observer.Starting(s.Name, v.Benches[0], v.Round, max(left-time.Since(began), 0))
+		sample, err := l.sample(ctx, s, v.Benches[0])
+		if err != nil {
+			return l.abort(s, err)
+		}
+		sample.Round = v.Round
+		if err := l.append(record.Event{Sample: sample}); err != nil {
+			return err
+		}
+	}
+	if v.Alone {
+		return l.putAway(ctx, s)
+	}
+	return nil
+}
+
+// lap returns the seconds since the last lap, so that every moment of a run is
+// booked as some cost, and budgets hold in wall time.
+func (l *Lab) lap() float64 {
+	took := time.Since(l.mark)
+	l.mark = l.mark.Add(took)
+	return took.Round(time.Microsecond).Seconds()
+}
+
+func (l *Lab) bringUp(ctx context.Context, s *side, v *schedule.Visit) (err error) {
+	token := fmt.Sprintf("%s-%08x", l.Log.Header.ID, crc32.ChecksumIEEE([]byte(s.Name)))
+	if s.conn, err = Connect(ctx, s.target, *s.Target, token, cmp.Or(l.Silence, wire.DefaultSilence)); err != nil {
+		return err
+	}
+	s.redact = l.Redactor(s.conn.Hello.Hosts, s.conn.Hello.Users)
+	s.visit = record.Visit{Side: s.Name}
+	if v.Alone {
+		s.visit.Round = v.Round
+	}
+	if err = l.verify(ctx, s); err == nil {
+		s.start, err = s.conn.tick(ctx)
+	}
+	if err != nil {
+		return l.abort(s, err)
+	}
+	s.visit.Cost += l.lap()
+	return nil
+}
+
+// verify logs a side's facts at its first visit, and holds it to them later.
+func (l *Lab) verify(ctx context.Context, s *side) error {
+	known, seen := l.Log.Facts[s.Name]
+	now, err := s.conn.Facts(ctx, !seen)
+	if err != nil {
+		return err
+	}
+	now = s.redact.Facts(now)
+	s.visit.Boot = now[facts.BootID]
+	if s.Target.Boots() && s.visit.Boot != "" && slices.ContainsFunc(l.Log.Visits, func(v record.Visit) bool { return v.Boot == s.visit.Boot }) {
+		return target.Permanent(errors.New("it did not reboot: its boot id is that of an earlier visit"))
+	}
+	if !seen {
+		return l.append(record.Event{Facts: &record.Facts{Side: s.Name, Facts: now}})
+	}
+	for _, key := range []string{facts.KernelRelease, facts.KernelBuild, facts.KernelCmdline, facts.CPUOnline, facts.CPUCount} {
+		if known[key] != now[key] && known[key] != "" && now[key] != "" {
+			return target.Permanent(fmt.Errorf("it changed in mid-run: %s was %q and is now %q. Put it back and resume, or start a new run", key, known[key], now[key]))
+		}
+	}
+	return nil
+}
+
+func (l *Lab) sample(ctx context.Context, s *side, id string) (*record.Sample, error) {
+	spec := l.Specs[id]
+	fresh := !s.conn.prepared[spec.Label()]
+	out, err := s.conn.prepare(ctx, spec)
+	if fresh {
+		s.visit.Cost += l.lap()
+	}
+	if err == nil && out == (wire.Outcome{}) {
+		var reply wire.Reply
+		reply, err = s.conn.client.Call(ctx, wire.Request{Sample: &wire.Task{Spec: spec, Timeout: l.Timeout}})
+		out = reply.Outcome
+	}
+	if err != nil {
+		return nil, fmt.Errorf("during %s: %w", id, err)
+	}
+	sample := &record.Sample{
+		Side: s.Name, Bench: id, Cost: l.lap(),
+		Error: s.redact.Text(out.Error), TimedOut: out.TimedOut, Skipped: s.redact.Text(out.Skipped),
+	}
+	if r := out.Result; r != nil {
+		sample.Values, sample.Counters, sample.Tool = r.Values, &r.Counters, r.Tool
+	}
+	return sample, nil
+}
+
+func (l *Lab) abort(s *side, cause error) error {
+	cause, s.conn = s.conn.Abort(cause), nil
+	return cause
+}
+
+// putAway ends a visit whose samples are all logged, so a side that fails now
+// loses only its clock check.
+func (l *Lab) putAway(ctx context.Context, s *side) error {
+	if end, err := s.conn.tick(ctx); err == nil {
+		s.visit.Skew, s.visit.SkewError = end.skewSince(s.start)
+		_ = s.conn.Close(ctx)
+	} else {
+		_ = s.conn.Abort(err)
+	}
+	s.conn = nil
+	s.visit.Cost += l.lap()
+	return l.append(record.Event{Visit: new(s.visit)})
+}
+
+// closeLimit bounds the orderly end of sides that are still up.
+const closeLimit = 2 * time.Minute
+
+// Close implements Visitor. It may be called again.
+func (l *Lab) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), closeLimit)
+	defer cancel()
+	var errs []error
+	for _, s := range l.sides {
+		if s.conn != nil {
+			errs = append(errs, l.putAway(ctx, s))
+		}
+	}
+	for _, s := range l.sides {
+		if err := s.target.Close(); err != nil {
+			errs = append(errs, fmt.Errorf("side %s: %w", s.Name, err))
+		}
+	}
+	l.sides = nil
+	return errors.Join(errs...)
+}

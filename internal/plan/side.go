@@ -1,0 +1,121 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/suggest"
+)
+
+// A Side is one environment of a comparison: saved files or a live target.
+type Side struct {
+	Name string `json:"name"`
+	// Named says that the user chose the name.
+	Named  bool     `json:"named,omitempty"`
+	Files  []string `json:"files,omitempty"`
+	Target *Target  `json:"target,omitempty"`
+}
+
+// ParseSides reads SIDE arguments. Files given one name are pooled, and unnamed
+// sides get distinct names. private reports text that a name must not reveal.
+func ParseSides(args []string, private func(string) bool) ([]Side, error) {
+	var sides []Side
+	for _, arg := range args {
+		side, err := parseSide(arg)
+		if err != nil {
+			return nil, err
+		}
+		sides = append(sides, side)
+	}
+	return arrange(sides, private)
+}
+
+func parseSide(arg string) (Side, error) {
+	var side Side
+	if name, rest, ok := cutName(arg); ok && !isFile(arg) {
+		side.Name, side.Named, arg = name, true, rest
+	}
+	if path := expandHome(arg); isFile(path) {
+		side.Files = []string{path}
+		return side, nil
+	}
+	if !namesKind(arg) {
+		return side, notASide(arg)
+	}
+	t, err := ParseTarget(arg)
+	side.Target = &t
+	return side, err
+}
+
+// cutName splits NAME=REST.
+func cutName(arg string) (name, rest string, ok bool) {
+	name, rest, ok = strings.Cut(arg, "=")
+	return name, rest, ok && name != "" && strings.Trim(name, letters+digits+"_.-") == ""
+}
+
+const (
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	digits  = "0123456789"
+)
+
+// isFile is also true for a pipe, as from <(perf bench ...).
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func notASide(arg string) error {
+	info, err := os.Stat(arg)
+	if err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a directory: name a file in it, or use local:dir=%s to measure there", arg, arg)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	head, _, _ := strings.Cut(arg, ":")
+	hint := ""
+	if _, distance := suggest.Nearest(head, kindNames()); distance <= 2 && len(head) > 2 {
+		hint = suggest.Hint(head, kindNames()) + " "
+	}
+	return fmt.Errorf("%q is no file and no target: %sA side is a saved file, local, ssh:HOST, exec:COMMAND, qemu:KERNEL or wsl:DISTRO", arg, hint)
+}
+
+// arrange pools, names and cross-checks sides.
+func arrange(given []Side, private func(string) bool) ([]Side, error) {
+	var sides []Side
+	for _, s := range given {
+		i := slices.IndexFunc(sides, func(have Side) bool { return s.Named && have.Name == s.Name })
+		switch {
+		case i < 0:
+			sides = append(sides, s)
+		case s.Target != nil || sides[i].Target != nil:
+			return nil, fmt.Errorf("two sides are named %q, and only files can be pooled: rename one", s.Name)
+		default:
+			sides[i].Files = append(sides[i].Files, s.Files...)
+		}
+	}
+	nameSides(sides, private)
+	// All WSL distros share one virtual machine, so if one side restarts it, all must.
+	if slices.ContainsFunc(sides, func(s Side) bool { return s.Target != nil && s.Target.Kind == WSL && s.Target.Boots() }) {
+		for _, s := range sides {
+			if s.Target != nil && s.Target.Kind == WSL {
+				s.Target.Restart = true
+			}
+		}
+	}
+	return sides, nil
+}
+
+// expandHome does for ~/ what shells leave undone after a prefix such as old=.
+func expandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return home + "/" + rest
+		}
+	}
+	return path
+}

@@ -1,0 +1,92 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/stats"
+)
+
+// Rounds where a side boots, unless --rounds says otherwise.
+const (
+	DefaultBoots = 10
+	mostBoots    = 60
+)
+
+// nextBoot schedules sides that boot. A round visits each side once and runs
+// every benchmark there, in one order for all sides. There is no warm-up round,
+// since no later round would profit from it.
+func (s *Rounds) nextBoot(open []*row) Step {
+	done := math.MaxInt
+	for _, r := range open {
+		done = min(done, max(r.rounds(), 0))
+	}
+	if todo := unplanned(open); len(todo) > 0 && (s.header.Budget == 0 || done > 0) {
+		return Step{Events: s.planBoots(todo)}
+	}
+	if stops := s.lookAtAll(open); len(stops) > 0 {
+		return Step{Events: stops}
+	}
+	round := done + 1
+	Random(s.header.Seed, "benchmarks", round).Shuffle(len(open), func(i, j int) { open[i], open[j] = open[j], open[i] })
+	visit := &Visit{Round: round, Alone: true}
+	ahead := 0.0
+	for _, side := range Order(s.header.Seed, "sides", round, len(s.sides)) {
+		for _, r := range open {
+			if r.sides[side].owes(round) {
+				visit.Side, visit.Benches = s.sides[side], append(visit.Benches, r.ID)
+			}
+		}
+		if len(visit.Benches) > 0 {
+			break
+		}
+		ahead += 1 / float64(len(s.sides))
+	}
+	left := max(float64(open[0].plan.Rounds-done)-ahead, 0)
+	return Step{Visit: visit, Left: seconds(left * s.visitCost() * float64(len(s.sides)))}
+}
+
+// visitCost is the mean seconds that a visit has taken.
+func (s *Rounds) visitCost() float64 {
+	if s.ups == 0 {
+		return 0
+	}
+	total := s.overhead
+	for _, r := range s.rows {
+		total += r.spent
+	}
+	return total / float64(s.ups)
+}
+
+func (s *Rounds) planBoots(rows []*row) (events []record.Event) {
+	rounds := s.header.Rounds
+	if rounds == 0 {
+		rounds = DefaultBoots
+	}
+	if budget := s.header.Budget; budget > 0 {
+		cost := s.visitCost() * float64(len(s.sides))
+		rounds = balanced(min(budget/cost, mostBoots), len(s.sides))
+		events = overBudget(stats.MinRounds*cost, budget)
+	}
+	var looks []int
+	if s.looksEarly() {
+		looks = earlyLooks(rounds)
+	}
+	for _, r := range rows {
+		events = append(events, record.Event{Schedule: &record.Schedule{Bench: r.ID, Rounds: rounds, Looks: looks}})
+	}
+	return events
+}
+
+// lookAtAll stops every row or none: the boots are the cost, so while one row
+// needs them the others may as well have more rounds.
+func (s *Rounds) lookAtAll(open []*row) (stops []record.Event) {
+	if slices.ContainsFunc(open, func(r *row) bool { return !r.atLook() || !r.settled(s.header.Margin, s.family()) }) {
+		return nil
+	}
+	for _, r := range open {
+		stops = append(stops, r.stop(record.Settled))
+	}
+	return stops
+}

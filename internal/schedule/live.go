@@ -1,0 +1,113 @@
+package schedule
+
+import (
+	"math"
+
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/stats"
+)
+
+// passes is how many stints a benchmark's share is cut into. Stints spread it
+// over the whole run, yet few of its samples follow another benchmark's.
+const passes = 8
+
+// nextSample schedules sides that stay up. Their rounds are taken a benchmark
+// at a time, so that the samples of a pair are as close as can be.
+func (s *Rounds) nextSample(open []*row) Step {
+	if todo := unplanned(open); len(todo) > 0 {
+		for _, r := range todo {
+			// The first sample shows the cost. It is a warm-up, unless that is too dear.
+			first := 0
+			if b, _ := r.Spec.Benchmark(); b.NoWarmUp {
+				first = 1
+			}
+			if r.rounds() < first {
+				return Step{Visit: s.visit(r, first)}
+			}
+		}
+		return Step{Events: s.planLive(todo)}
+	}
+	for _, r := range open {
+		if r.midRound() {
+			return Step{Visit: s.visit(r, r.rounds()+1), Left: seconds(s.timeLeft(open))}
+		}
+		if r.atLook() {
+			if r.settled(s.header.Margin, s.family()) {
+				return Step{Events: []record.Event{r.stop(record.Settled)}}
+			}
+			r.looked = r.rounds()
+		}
+	}
+	r := s.furthestBehind(open)
+	if !s.affords(r, open) {
+		return Step{Events: []record.Event{r.stop(record.OutOfTime)}}
+	}
+	return Step{Visit: s.visit(r, r.rounds()+1), Left: seconds(s.timeLeft(open))}
+}
+
+// visit goes to the next side that owes the round. There must be one.
+func (s *Rounds) visit(r *row, round int) *Visit {
+	for _, side := range Order(s.header.Seed, r.ID, round, len(s.sides)) {
+		if r.sides[side].owes(round) {
+			return &Visit{Side: s.sides[side], Round: round, Benches: []string{r.ID}}
+		}
+	}
+	panic("schedule: no side owes the round")
+}
+
+// pass is the stint that the row has come to. It goes beyond passes when the
+// row uses time that settled ones left.
+func (r *row) pass() int {
+	if r.plan.Time == 0 {
+		return passes * r.rounds() / r.plan.Rounds
+	}
+	return int(passes * r.spent / r.plan.Time)
+}
+
+// furthestBehind takes the rows of one pass in an order of that pass's own.
+func (s *Rounds) furthestBehind(open []*row) *row {
+	pass := math.MaxInt
+	for _, r := range open {
+		pass = min(pass, r.pass())
+	}
+	for _, i := range Random(s.header.Seed, "benchmarks", pass).Perm(len(s.rows)) {
+		if r := s.rows[i]; !r.stopped && r.pass() == pass {
+			return r
+		}
+	}
+	panic("schedule: no open row")
+}
+
+// unspent is what remains of all rows' shares.
+func (s *Rounds) unspent() (left float64) {
+	for _, r := range s.rows {
+		left += r.plan.Time - r.spent
+	}
+	return left
+}
+
+// affords reports whether the budget holds the row's next balanced block, after
+// the least rounds of all others.
+func (s *Rounds) affords(r *row, open []*row) bool {
+	done, block := r.rounds(), len(s.sides)
+	if r.plan.Time == 0 || done < stats.MinRounds || done > stats.MinRounds && done%block != 0 {
+		return true
+	}
+	need := float64(block-done%block) * r.cost()
+	for _, other := range open {
+		need += float64(max(stats.MinRounds-other.rounds(), 0)) * other.cost()
+	}
+	return need <= s.unspent()
+}
+
+func (s *Rounds) timeLeft(open []*row) float64 {
+	var least, most float64
+	for _, r := range open {
+		least += float64(max(stats.MinRounds-r.rounds(), 0)) * r.cost()
+		most += float64(r.plan.Rounds-r.rounds()) * r.cost()
+	}
+	if s.header.Rounds > 0 {
+		return most
+	}
+	return max(least, min(most, s.unspent()))
+}

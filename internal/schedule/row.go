@@ -1,0 +1,127 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/stats"
+)
+
+// A row is one benchmark's progress.
+type row struct {
+	record.Bench
+	sides []tally
+	// plan is zero until it is fixed.
+	plan    record.Schedule
+	stopped bool
+	// spent is the seconds that its rounds took, on all sides.
+	spent float64
+	// looked is the last early look that did not settle it.
+	looked int
+}
+
+// A tally is a row's progress on one side.
+type tally struct {
+	samples []*record.Sample
+	good    int
+	// failing counts the failures since the last success.
+	failing int
+	// dropped says that there is no use in trying again.
+	dropped bool
+	cost    float64
+}
+
+func (t *tally) add(s *record.Sample) {
+	t.samples = append(t.samples, s)
+	t.cost += s.Cost
+	switch {
+	case s.Skipped != "":
+		t.dropped = true
+	case s.Error != "":
+		t.failing++
+		t.dropped = t.failing >= 3 || t.good == 0 && (t.failing >= 2 || s.TimedOut)
+	default:
+		t.good, t.failing = t.good+1, 0
+	}
+}
+
+// reached is the last round taken, 0 for the warm-up and -1 before that.
+func (t *tally) reached() int {
+	if len(t.samples) == 0 {
+		return -1
+	}
+	return t.samples[len(t.samples)-1].Round
+}
+
+// owes reports whether the side has yet to take a round.
+func (t *tally) owes(round int) bool { return !t.dropped && t.reached() < round }
+
+// active counts the sides that still take part.
+func (r *row) active() (n int) {
+	for i := range r.sides {
+		if !r.sides[i].dropped {
+			n++
+		}
+	}
+	return n
+}
+
+// rounds is how many rounds every active side has taken; -1 before a warm-up.
+func (r *row) rounds() int {
+	least, most := math.MaxInt, 0
+	for i := range r.sides {
+		t := &r.sides[i]
+		if most = max(most, t.reached()); !t.dropped {
+			least = min(least, t.reached())
+		}
+	}
+	return min(least, most)
+}
+
+// midRound reports whether some side has taken a round that another still owes.
+func (r *row) midRound() bool {
+	done := r.rounds()
+	return slices.ContainsFunc(r.sides, func(t tally) bool { return !t.dropped && t.reached() > done })
+}
+
+// cost is the seconds that one more round is expected to take.
+func (r *row) cost() (sum float64) {
+	for i := range r.sides {
+		if t := &r.sides[i]; !t.dropped && len(t.samples) > 0 {
+			sum += t.cost / float64(len(t.samples))
+		}
+	}
+	return sum
+}
+
+// comparable reports whether the baseline and some other side take part.
+func (r *row) comparable() bool { return !r.sides[0].dropped && r.active() > 1 }
+
+// atLook reports whether an early look is due.
+func (r *row) atLook() bool {
+	done := r.rounds()
+	return done > r.looked && !r.midRound() && slices.Contains(r.plan.Looks, done)
+}
+
+// settled is the early look: whether every side's verdict is already plain.
+func (r *row) settled(margin float64, family int) bool {
+	for i := 1; i < len(r.sides); i++ {
+		ratios := record.LogRatios(r.sides[0].samples, r.sides[i].samples, r.Metrics[0].Name)
+		if len(ratios) < stats.MinRounds {
+			if r.sides[0].dropped || r.sides[i].dropped {
+				continue
+			}
+			return false
+		}
+		test := stats.Test{Estimate: stats.Paired(ratios), Alpha: stats.LookAlpha(len(r.plan.Looks))}
+		if !test.Settled(margin, family) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *row) stop(reason record.StopReason) record.Event {
+	return record.Event{Stop: &record.Stop{Bench: r.ID, Rounds: max(r.rounds(), 0), Reason: reason}}
+}
