@@ -1,29 +1,60 @@
 package bench
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // nativeCatalogue lists what bench/native measures.
 func nativeCatalogue() []Benchmark {
+	return slices.Concat(cpuCatalogue(), schedCatalogue(), memCatalogue())
+}
+
+// How long one sample times. Many short rounds narrow an interval sooner than
+// a few long ones, so each is as short as its kind of work allows.
+const (
+	// steadySlice is for operations that all cost about the same.
+	steadySlice = 10 * time.Millisecond
+	// unevenSlice is for those that wake another CPU, or leave work for later.
+	unevenSlice = 30 * time.Millisecond
+	// roamingSlice is for unpinned pairs, which the scheduler moves now and then.
+	roamingSlice = 200 * time.Millisecond
+	// sweepSlice is for passes over a large buffer. There are three at least.
+	sweepSlice = 40 * time.Millisecond
+)
+
+func loopsParam() Param {
+	return Param{
+		Name: "loops", Kind: Count, Min: 1, Tuning: true,
+		Help: "time exactly this many operations and report their mean; by default the count is calibrated",
+	}
+}
+
+func threadsParam(help string) Param {
+	return Param{Name: "threads", Kind: Count, Default: "1", Min: 1, Max: 1024, Help: help}
+}
+
+func sizeParam(def string, least int64, help string) Param {
+	return Param{Name: "size", Kind: Size, Default: def, Min: least, Max: 1 << 40, Help: help}
+}
+
+func cpuCatalogue() []Benchmark {
 	return []Benchmark{{
-		Name: "syscall/basic", Version: 1, Metrics: OpMetrics, Slice: 10 * time.Millisecond,
+		Name: Control, Version: 1, Metrics: OpMetrics, Slice: steadySlice,
+		Summary: "a pure CPU loop that no kernel should change",
+		Timed: "A chain of multiplications and additions in registers, with no system call and no memory access. " +
+			"One operation is one link. A sample is the median of batches of about a millisecond, " +
+			"and the chain's result is checked.",
+		Matters: "Nothing in Linux should move it. If it moves, the machine itself changed speed, " +
+			"through its power plan, its temperature or its neighbours, and the other rows moved with it.",
+		Params: []Param{loopsParam()},
+	}, {
+		Name: "syscall/basic", Version: 1, Metrics: OpMetrics, Slice: steadySlice,
 		Summary: "one getppid system call",
-		Params:  []Param{{Name: "loops", Kind: Count, Min: 1, Tuning: true}, {Name: "threads", Kind: Count, Default: "1", Min: 1}},
-	}, {
-		Name: "sched/pipe", Version: 1, Metrics: OpMetrics, Slice: 100 * time.Millisecond,
-		Summary: "pipe round trip between two processes",
-		Params:  []Param{{Name: "loops", Kind: Count, Min: 1, Tuning: true}},
-	}, {
-		Name: "sched/messaging", Version: 1, Metrics: []Metric{Wall},
-		Summary: "hundreds of processes passing messages",
-		Params: []Param{
-			{Name: "groups", Kind: Count, Default: "10", Min: 1},
-			{Name: "loops", Kind: Count, Default: "10", Min: 1},
-			{Name: "mode", Kind: Choice, Default: "process", Choices: []string{"process", "thread"}},
-			{Name: "transport", Kind: Choice, Default: "socket", Choices: []string{"socket", "pipe"}},
-		},
-	}, {
-		Name: "mem/memcpy", Version: 1, Metrics: []Metric{Bandwidth},
-		Summary: "large copy with non-temporal stores, as glibc",
-		Params:  []Param{{Name: "size", Kind: Size, Default: "256MiB", Min: 4096}, {Name: "threads", Kind: Count, Default: "1", Min: 1}},
+		Timed: "`getppid` in an assembly loop, as in `perf bench syscall basic`. " +
+			"A sample is the median of batches of about a millisecond. The call must give the right answer and must not sleep.",
+		Matters: "The cost of entering and leaving the kernel, which every system call pays. " +
+			"CPU mitigations, seccomp filters and auditing show here first.",
+		Params: []Param{loopsParam(), threadsParam("threads calling at once; latency is each one's, and rate that of all together")},
 	}}
 }

@@ -1,0 +1,32 @@
+package native
+
+import (
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/bench/raw"
+)
+
+func sampleControl(c *crew) (bench.Result, error) {
+	x := c.Cell(0)
+	c.solo(func(p *raw.Program) task {
+		return task{work: func(n raw.Cell) { p.Run("spin", raw.Spin, n, x).Into(x) }}
+	})
+	t, err := c.measure(median)
+	if err != nil {
+		return bench.Result{}, err
+	}
+	if x.Get() != spun(c.done) {
+		return bench.Result{}, failedf("the loop's result is not that of %d steps", c.done)
+	}
+	return t.perOp(), neverSlept(t.counters)
+}
+
+// spun returns what raw.Spin makes of 0 in n steps, by repeated squaring.
+func spun(n int64) (x int64) {
+	for factor, addend := int64(raw.SpinFactor), int64(1); n > 0; n >>= 1 {
+		if n&1 == 1 {
+			x = x*factor + addend
+		}
+		factor, addend = factor*factor, addend*factor+addend
+	}
+	return x
+}

@@ -1,0 +1,118 @@
+package native
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/bench/raw"
+)
+
+// allowedCPUs lists, in order, the CPUs that this side may use.
+func allowedCPUs() ([]int, error) {
+	var set unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &set); err != nil {
+		return nil, bench.Skipf("cannot tell which CPUs are allowed (sched_getaffinity: %v)", err)
+	}
+	var cpus []int
+	for cpu, n := 0, set.Count(); len(cpus) < n; cpu++ {
+		if set.IsSet(cpu) {
+			cpus = append(cpus, cpu)
+		}
+	}
+	return cpus, nil
+}
+
+// A placement says where a pair of tasks runs. The values are those of the
+// cpus parameter.
+type placement string
+
+const (
+	oneCPU   placement = "one"
+	twoCPUs  placement = "two"
+	unpinned placement = "any"
+)
+
+func placementOf(job bench.Job) placement { return placement(job.Spec.Params["cpus"]) }
+
+func (pl placement) cpus() (first, second int, err error) {
+	if pl == unpinned {
+		return anyCPU, anyCPU, nil
+	}
+	cpus, err := allowedCPUs()
+	switch {
+	case err != nil:
+		return 0, 0, err
+	case pl == oneCPU:
+		return cpus[0], cpus[0], nil
+	case len(cpus) < 2:
+		return 0, 0, bench.Skipf("needs two CPUs, and this side has one")
+	}
+	return cpus[0], cpus[1], nil
+}
+
+func (pl placement) check(bench.Job) error {
+	_, _, err := pl.cpus()
+	return err
+}
+
+func checkPlacement(job bench.Job) error { return placementOf(job).check(job) }
+
+// reduction is the mean for unpinned tasks, whose speed jumps as they come to
+// share a CPU or part again.
+func (pl placement) reduction() reduction {
+	if pl == unpinned {
+		return mean
+	}
+	return median
+}
+
+// threadCount reads the threads parameter, which some benchmarks lack.
+func threadCount(job bench.Job) int { return max(1, job.Spec.Count("threads")) }
+
+// team adds the job's threads. One is left unpinned, as perf leaves it. Several
+// are dealt out over the CPUs, since the scheduler may take longer to spread
+// them than the sample lasts.
+func (c *crew) team(member func(p *raw.Program, index int) task) error {
+	roles := make([]role, threadCount(c.job))
+	cpus := []int{anyCPU}
+	if len(roles) > 1 {
+		var err error
+		if cpus, err = allowedCPUs(); err != nil {
+			return err
+		}
+	}
+	for i := range roles {
+		roles[i] = func(p *raw.Program) task {
+			t := member(p, i)
+			t.cpu = cpus[i%len(cpus)]
+			return t
+		}
+	}
+	c.threads(roles...)
+	return nil
+}
+
+// solo adds one unpinned process.
+func (c *crew) solo(r role) { c.processes(on(anyCPU, r)) }
+
+func on(cpu int, r role) role {
+	return func(p *raw.Program) task {
+		t := r(p)
+		t.cpu = cpu
+		return t
+	}
+}
+
+// pair adds a timed task and its partner, with c.processes or c.threads.
+func pair(add func(...role), pl placement, timed, partner role) error {
+	first, second, err := pl.cpus()
+	if err != nil {
+		return err
+	}
+	add(on(first, timed), on(second, func(p *raw.Program) task {
+		t := partner(p)
+		t.partner = true
+		return t
+	}))
+	return nil
+}

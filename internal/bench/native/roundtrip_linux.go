@@ -1,0 +1,65 @@
+package native
+
+import (
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/bench/raw"
+)
+
+// A link is one task's end of a two-way channel.
+type link struct {
+	in, out raw.Int
+	// wait, if set, adds steps that come before each read.
+	wait func(*raw.Program)
+}
+
+func (l link) receive(p *raw.Program, b raw.Buffer) {
+	if l.wait != nil {
+		l.wait(p)
+	}
+	p.Read(l.in, b)
+}
+
+// intMessage is the size of perf's message.
+const intMessage = 4
+
+// ask sends a serial number of size bytes, 8 at most, and wants the same back.
+func (l link) ask(size int) role {
+	return func(p *raw.Program) task {
+		sent, received := p.Shared(8), p.Shared(8)
+		return task{work: each(p, func() {
+			p.Cycle(sent.Cell(0), 1, 1, 1<<31)
+			p.Write(l.out, sent[:size])
+			l.receive(p, received[:size])
+			p.ExpectEqual("the reply's serial number", received.Cell(0), sent.Cell(0))
+		})}
+	}
+}
+
+// echo sends back what it gets.
+func (l link) echo(size int) role {
+	return func(p *raw.Program) task {
+		message := p.Shared(size)
+		return task{work: each(p, func() {
+			l.receive(p, message)
+			p.Write(l.out, message)
+		})}
+	}
+}
+
+// roundTrips times a message that goes from a to b and back, between two processes.
+func (c *crew) roundTrips(pl placement, a, b link, size int) (bench.Result, error) {
+	if err := pair(c.processes, pl, a.ask(size), b.echo(size)); err != nil {
+		return bench.Result{}, err
+	}
+	return c.measureTurns(pl)
+}
+
+// measureTurns times a pair of tasks that wait for each other.
+func (c *crew) measureTurns(pl placement) (bench.Result, error) {
+	t, err := c.measure(pl.reduction())
+	if err == nil && pl == oneCPU {
+		// On two CPUs a reply can arrive before its reader has gone to sleep.
+		err = tookTurns(t.counters)
+	}
+	return t.perOp(), err
+}

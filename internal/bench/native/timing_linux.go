@@ -1,0 +1,138 @@
+package native
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/bench"
+)
+
+// How a sample spends its slice. The slices themselves are in the catalogue.
+const (
+	// batchTime is the least that a batch aims to last. The warm-up takes about as long.
+	batchTime = time.Millisecond
+	// clockShare lengthens batches, where the clock is slow, to this many readings of it.
+	clockShare = 500
+	// minBatches is the fewest that a median is taken of, however slow one operation is.
+	minBatches = 3
+	// maxGrowth bounds how much larger one trial of the warm-up is than the last.
+	maxGrowth = 200
+	// maxAttempts bounds how often a sample starts again with longer batches.
+	maxAttempts = 8
+)
+
+// A reduction is how a slice becomes one number.
+type reduction int
+
+const (
+	// median is of short batches, so that one preemption does not spoil the
+	// sample. It suits operations that all cost about the same.
+	median reduction = iota
+	// mean is of one long batch. It suits operations whose rare slow cases, or
+	// whose changing place among the CPUs, are part of their cost.
+	mean
+)
+
+// A timing is the outcome of a sample's timed region.
+type timing struct {
+	// seconds is what one operation took, as one task sees it.
+	seconds float64
+	// tasks is how many did operations side by side.
+	tasks    int
+	counters bench.Counters
+}
+
+// perOp gives each task's latency, and the rate of all together.
+func (t timing) perOp() bench.Result {
+	values := bench.Values{bench.Latency.Is(t.seconds), bench.Rate.Is(float64(t.tasks) / t.seconds)}
+	return bench.Result{Values: values, Counters: t.counters}
+}
+
+// bandwidth is that of all tasks together, given the bytes of one operation.
+func (t timing) bandwidth(bytes int) bench.Result {
+	return bench.Result{Values: bench.Values{bench.Bandwidth.Is(float64(t.tasks*bytes) / t.seconds)}, Counters: t.counters}
+}
+
+// A runner has some batches of operations done, as crew.run does.
+type runner func(batches int, ops int64) (pass, error)
+
+// measure starts the crew, warms it up, and times it for the job's slice, or
+// for the job's loops.
+func (c *crew) measure(how reduction) (timing, error) {
+	if err := c.start(); err != nil {
+		return timing{}, err
+	}
+	tasks := len(c.timed())
+	if tasks > 1 {
+		how = mean // tasks drift apart, so only the whole span says what they did together
+	}
+	t, err := calibrated(c.run, how, c.job.Slice, int64(c.job.Spec.Count("loops")))
+	t.tasks = tasks
+	return t, err
+}
+
+func calibrated(run runner, how reduction, slice time.Duration, loops int64) (timing, error) {
+	seconds, clockCost, err := warmUp(run)
+	if err != nil {
+		return timing{}, err
+	}
+	slice = max(slice, batchTime)
+	for range maxAttempts {
+		batches, ops := 1, loops
+		if loops == 0 {
+			batches, ops = divide(slice, how, seconds, clockCost)
+		}
+		p, err := run(batches, ops)
+		if err != nil {
+			return timing{}, err
+		}
+		typical := middle(p.batches)
+		if loops > 0 || typical >= batchTime/4 {
+			return timing{seconds: typical.Seconds() / float64(ops), counters: p.counters}, nil
+		}
+		// A stall misled the warm-up, and batches this short would time the clock.
+		seconds = max(typical, batchTime/maxGrowth).Seconds() / float64(ops)
+	}
+	return timing{}, errClock
+}
+
+var errClock = errors.New("self-check failed: more operations took no more time; the clock may be broken")
+
+// warmUp runs ever more operations until they last most of a batchTime. It
+// returns the seconds that one took, and the cost of reading the clock.
+func warmUp(run runner) (seconds float64, clockCost time.Duration, err error) {
+	clockCost = math.MaxInt64
+	for ops := 1.0; ops < 1e12; {
+		p, err := run(1, int64(ops))
+		if err != nil {
+			return 0, 0, err
+		}
+		clockCost = min(clockCost, p.clockCost)
+		took := p.batches[0]
+		if took >= batchTime/2 {
+			return took.Seconds() / ops, clockCost, nil
+		}
+		ops = math.Ceil(ops * min(maxGrowth, batchTime.Seconds()/took.Seconds()))
+	}
+	return 0, 0, errClock
+}
+
+// divide plans a slice for operations that take about the given seconds.
+func divide(slice time.Duration, how reduction, seconds float64, clockCost time.Duration) (batches int, ops int64) {
+	// A clock that did not move between two readings is too coarse for short batches.
+	if how == mean || clockCost == 0 {
+		return 1, int64(math.Ceil(slice.Seconds() / seconds))
+	}
+	batch := max(batchTime, slice/maxBatches, min(clockShare*clockCost, slice/minBatches))
+	ops = int64(math.Ceil(batch.Seconds() / seconds))
+	batches = int(math.Round(slice.Seconds() / (float64(ops) * seconds)))
+	return min(max(batches, minBatches), maxBatches), ops
+}
+
+// middle returns the median.
+func middle[T time.Duration | float64](values []T) T {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}

@@ -1,0 +1,177 @@
+package raw
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Group is some processes, their memory and their descriptors. One goroutine
+// makes it, uses it and closes it.
+type Group struct {
+	programs []*Program
+	pids     []int
+	mappings []Buffer
+	free     Buffer
+	fds      []int
+	// Tasks write a byte to reportFD for each Report.
+	reports  *os.File
+	reportFD Int
+	err      error
+}
+
+// NewGroup returns an empty group.
+func NewGroup() (*Group, error) {
+	var pipe [2]int
+	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC|unix.O_NONBLOCK); err != nil {
+		return nil, &StepError{"pipe", err}
+	}
+	// The parent-death signal follows the forking thread, so that must stay.
+	runtime.LockOSThread()
+	return &Group{reports: os.NewFile(uintptr(pipe[0]), "reports"), reportFD: Int(pipe[1]), fds: []int{pipe[1]}}, nil
+}
+
+// Own has Close close the descriptors.
+func (g *Group) Own(fds ...int) { g.fds = append(g.fds, fds...) }
+
+// Process adds a process that runs body and exits, once the group is started.
+// It has all signals blocked, and dies with the caller.
+func (g *Group) Process(body func(*Program)) {
+	p := &Program{Group: g}
+	p.DieWith(Int(os.Getpid()))
+	body(p)
+	p.exit()
+	memory := g.Shared(len(p.steps) * int(unsafe.Sizeof(instruction{})))
+	p.code = unsafe.Slice((*instruction)(unsafe.Pointer(&memory[0])), len(p.steps))
+	for i, s := range p.steps {
+		s.encode(p.code, i)
+	}
+	g.programs = append(g.programs, p)
+}
+
+// fork returns a process ID, or a negated errno. The child runs the instructions.
+func fork(first *instruction) int
+
+// Start forks the processes. After an error, Close ends those that started.
+func (g *Group) Start() error {
+	if g.err != nil {
+		return g.err
+	}
+	// Go's signal handlers must never run in a child.
+	var all, old unix.Sigset_t
+	all.Val[0] = ^all.Val[0]
+	if err := unix.PthreadSigmask(unix.SIG_SETMASK, &all, &old); err != nil {
+		return &StepError{"sigprocmask", err}
+	}
+	defer func() { _ = unix.PthreadSigmask(unix.SIG_SETMASK, &old, nil) }() // it worked just above
+	for _, p := range g.programs {
+		pid := fork(&p.code[0])
+		if pid < 0 {
+			return &StepError{"fork", syscall.Errno(-pid)}
+		}
+		g.pids = append(g.pids, pid)
+	}
+	return nil
+}
+
+// PID returns the ID of the i-th process.
+func (g *Group) PID(i int) int { return g.pids[i] }
+
+// Report tells Await that the task has got this far.
+func (p *Program) Report() { p.Call("write", unix.SYS_WRITE, p.reportFD, p.Cell(0).Addr(), Int(1)) }
+
+// deathWatch is how often Await looks for a process that has died.
+const deathWatch = 250 * time.Millisecond
+
+// Await waits for n Reports, or fails because a process has failed or was
+// killed. It waits in Go's poller: unlike a blocking call, that lets every
+// thread of the runtime sleep.
+func (g *Group) Await(n int) error {
+	for buf := make([]byte, n); n > 0; {
+		if err := g.reports.SetReadDeadline(time.Now().Add(deathWatch)); err != nil {
+			return err
+		}
+		got, err := g.reports.Read(buf[:n])
+		n -= got
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			err = g.casualty()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// casualty reaps the processes that have ended, and describes one that ended badly.
+func (g *Group) casualty() error {
+	for i, pid := range g.pids {
+		var status unix.WaitStatus
+		if pid == 0 {
+			continue
+		} else if ended, _ := unix.Wait4(pid, &status, unix.WNOHANG, nil); ended != pid {
+			continue
+		}
+		g.pids[i] = 0
+		if status.Signaled() {
+			if status.Signal() == unix.SIGKILL {
+				return errors.New("a benchmark process was killed, perhaps for lack of memory")
+			}
+			return fmt.Errorf("a benchmark process died: %v", status.Signal())
+		} else if status != 0 {
+			return g.programs[i].failure()
+		}
+	}
+	if !slices.ContainsFunc(g.pids, func(pid int) bool { return pid != 0 }) {
+		return errors.New("the benchmark processes ended early")
+	}
+	return nil
+}
+
+// failure finds the step that failed. One task's failure can bring on others:
+// a peer sees a closed stream, a parent a bad status. So a refusal by the
+// kernel comes first.
+func (p *Program) failure() error {
+	err := errors.New("a benchmark process failed")
+	for i, s := range p.steps {
+		if p.code[i].failed == 0 {
+			continue
+		}
+		err = s.failure(p.code[i].result)
+		if errno := syscall.Errno(0); errors.As(err, &errno) && errno != unix.EPIPE && errno != unix.ECONNRESET {
+			break
+		}
+	}
+	return err
+}
+
+// Close kills and reaps the processes, and frees all that the group holds.
+// Their own children die with them, for the nearest subreaper to collect.
+func (g *Group) Close() {
+	pids := slices.DeleteFunc(g.pids, func(pid int) bool { return pid == 0 })
+	for _, pid := range pids {
+		_ = unix.Kill(pid, unix.SIGKILL) // it is our unreaped child
+	}
+	for _, pid := range pids {
+		for {
+			if _, err := unix.Wait4(pid, nil, 0, nil); !errors.Is(err, unix.EINTR) {
+				break
+			}
+		}
+	}
+	for _, b := range g.mappings {
+		_ = unix.Munmap(b)
+	}
+	for _, fd := range g.fds {
+		_ = unix.Close(fd)
+	}
+	_ = g.reports.Close()
+	runtime.UnlockOSThread()
+}
