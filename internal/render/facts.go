@@ -49,6 +49,8 @@ type environments struct {
 // tellingFacts is how many differences a report shows before it summarises.
 const tellingFacts = 8
 
+const allFactsHint = "`osdelta env --all` lists every difference."
+
 func environmentSection(r *analysis.Report, allFacts bool) section {
 	env := environments{sideNames(r), sideFacts(r)}
 	switch {
@@ -149,7 +151,7 @@ func (e environments) differences(diffs []facts.Difference, most int, withConfig
 		left = append(left, plural(len(config), "kernel config option"))
 	}
 	if len(left) > 0 {
-		s.say(quiet, "Not shown: %s. `osdelta env --all` lists every difference.", all(left))
+		s.say(quiet, "Not shown: %s. %s", all(left), allFactsHint)
 	}
 	if len(rest) > 0 {
 		s.add(block{Table: e.table(rest), Fold: "The other facts that differ"})

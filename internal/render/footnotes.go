@@ -28,8 +28,12 @@ func footnotes(r *analysis.Report, benches []benchmark) []string {
 			compared++
 			provisional = provisional || isProvisional(c)
 			judged = judged || c.Verdict != ""
-			if c.Verdict == stats.Inconclusive && c.RoundsNeeded > 0 {
-				needed = append(needed, label+" "+units.Count(c.RoundsNeeded))
+			switch {
+			case c.Verdict != stats.Inconclusive:
+			case c.RoundsNeeded > 0:
+				needed = append(needed, label+" (about "+units.Count(c.RoundsNeeded)+")")
+			case r.Interleaved && c.Note == "":
+				notes.add("more rounds are unlikely to settle it", label)
 			}
 		}
 	}
@@ -51,7 +55,7 @@ func footnotes(r *analysis.Report, benches []benchmark) []string {
 		out = append(out, "* Provisional: from fewer than six rounds.")
 	}
 	if len(needed) > 0 {
-		out = append(out, "Rounds that might settle the inconclusive: "+series(needed, 8)+".")
+		out = append(out, "More rounds may settle "+series(needed, 8)+".")
 	}
 	for _, note := range notes.keys {
 		labels := notes.members[note]
