@@ -1,0 +1,50 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+)
+
+func seeds(t testing.TB) []string {
+	texts := []string{fixture(t, "study/wsl-2.6.3.txt"), fixture(t, "time/gnu-v.txt"), fixture(t, "time/perf-table.txt")}
+	for _, c := range slices.Concat(timeCases(), promptCases(), perfCases(), hyperfineCases(t), goCases(t)) {
+		texts = append(texts, c.text)
+	}
+	return texts
+}
+
+// fuzzImport checks that any text gives a sound recording or a printable error.
+func fuzzImport(f *testing.F, cases []importCase, fixtures ...string) {
+	for _, c := range cases {
+		f.Add(c.text)
+	}
+	for _, name := range fixtures {
+		f.Add(fixture(f, name))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		rec, err := Import([]byte(text))
+		if err != nil {
+			if strings.ContainsFunc(err.Error(), unicode.IsControl) {
+				t.Errorf("control character in %q", err)
+			}
+			return
+		}
+		checkSound(t, rec)
+		sides, _ := CommandsAsSides(rec)
+		MatchCommands(sides, rec)
+		checkSound(t, rec)
+	})
+}
+
+func FuzzTime(f *testing.F) { fuzzImport(f, timeCases(), "time/gnu-v.txt", "time/busybox-v.txt") }
+
+func FuzzPerfStat(f *testing.F) {
+	fuzzImport(f, nil, "time/perf-table.txt", "time/perf-r.txt", "time/perf-r-de.txt")
+}
+
+func FuzzPrompts(f *testing.F)   { fuzzImport(f, promptCases()) }
+func FuzzPerfBench(f *testing.F) { fuzzImport(f, perfCases(), "study/wsl-2.6.3.txt") }
+func FuzzHyperfine(f *testing.F) { fuzzImport(f, hyperfineCases(f)) }
+func FuzzGo(f *testing.F)        { fuzzImport(f, goCases(f)) }
