@@ -28,7 +28,7 @@ func hyperfineCases(t testing.TB) []importCase {
 		reads("equal names", hyperfineOf("a", "a", "a #2"), "cmd/a wall=1", "cmd/a #2 wall=1", "cmd/a #2 #2 wall=1"),
 		reads("joined files", hyperfineOf("a")+hyperfineOf("a"), "cmd/timed wall=1", "cmd/timed wall=1"),
 		reads("in a log", "$ hyperfine a --export-json -\n  Time (mean ± σ): 1 s\n"+hyperfineOf("a")+"$ exit\n", "cmd/timed wall=1"),
-		refuses("lines after it", "x\n"+v1+"real 1,234\n", "line 32: "),
+		refuses("lines after it", "x\n"+v1+"real 1,234\n", "line 31: "),
 		refuses("only failures", `{"results":[{"command":"false","times":[0.1],"exit_codes":[1]}]}`, "only failed runs"),
 		refuses("cut short", v1[:strings.Index(v1, `"zstd`)], "line 17: hyperfine's JSON is damaged (it is cut short)"),
 		refuses("decimal comma", strings.Replace(v1, "0.21", "0,21", 1), "line 8: hyperfine's JSON is damaged"),

@@ -122,8 +122,9 @@ func TestStudy(t *testing.T) {
 			got = append(got, fmt.Sprintf("%s %s %+.2f%%", before.Benches[i].Spec.Name, v.Metric, 100*(after.Samples[i].Values[k].Number/v.Number-1)))
 		}
 	}
+	// The study prints -11.25% for the pipe; these figures give -11.255%.
 	want := []string{
-		"syscall/basic latency -3.83%", "syscall/basic rate +3.98%", "sched/pipe latency -11.25%", "sched/pipe rate +12.68%",
+		"syscall/basic latency -3.83%", "syscall/basic rate +3.98%", "sched/pipe latency -11.26%", "sched/pipe rate +12.68%",
 		"sched/messaging wall -10.06%", "mem/memcpy bandwidth +61.22%",
 		"cmd/timed wall -3.91%", "cmd/timed user -3.21%", "cmd/timed sys -15.98%",
 	}

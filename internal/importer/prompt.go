@@ -175,6 +175,11 @@ func (s *session) nextTimed() (command string, ok bool) {
 	return now.script, true
 }
 
+// awaited reports whether the prompt asked for the latest result of time.
+func (s *session) awaited() bool {
+	return s.timings <= len(s.current.timed) || s.current.loop && len(s.current.timed) > 0
+}
+
 // nextPerf returns the options with which a benchmark's next result was asked
 // for. It is false where that is one of several calls.
 func (s *session) nextPerf(name string) (options perfOptions, ok bool) {

@@ -40,6 +40,14 @@ func (t *timeReader) start(command string) {
 func (t *timeReader) output(line string) { t.last, t.lastLine = line, t.out.line }
 
 func (t *timeReader) read(line string) (bool, error) {
+	took, err := t.readLine(line)
+	if err != nil && t.run.wall.step == 0 {
+		t.run = timing{}
+	}
+	return took, err
+}
+
+func (t *timeReader) readLine(line string) (bool, error) {
 	word, rest, _ := strings.Cut(line, " ")
 	switch {
 	case (word == "user" || word == "sys") && isDuration(rest):
@@ -284,9 +292,11 @@ func timedSeries(out *results, shell *session, named, instrument string) *series
 		if shell.current.loop && strings.Contains(typed, "$") {
 			out.warn("mixed-commands", "The runs of "+quote(redact(typed))+" count as repeats, although its variable may have changed the work. If it did, time each value on its own line.")
 		}
-	case !known || !strings.HasSuffix(typed, " "+named) && (typed == "" || !strings.HasSuffix(named, typed) || len(shell.current.timed) == 0):
-		// The prompt wins only where it adds what the tool cannot see, as a
-		// taskset before time, or where output ran into the tool's label.
+	case known && strings.HasSuffix(typed, " "+named):
+		// The prompt adds what the tool cannot see, as a taskset before time.
+	case known && shell.awaited() && strings.HasSuffix(named, typed):
+		// Output that lacks its newline ran into zsh's label.
+	default:
 		typed = named
 	}
 	return out.seriesOf(seriesKey{kind: command, name: typed, scope: shell.current.dir}, instrument)
