@@ -38,9 +38,13 @@ const (
 )
 
 func (p *perfBenchReader) start(name string) {
+	settings := p.run.params
 	p.flush()
+	if clear(settings); settings == nil {
+		settings = params{}
+	}
 	options, known := p.shell.nextPerf(name)
-	p.run = perfRun{name: name, line: p.out.line, options: options, owed: true, params: params{}}
+	p.run = perfRun{name: name, line: p.out.line, options: options, owed: true, params: settings}
 	switch {
 	case !known:
 		p.ignore(tangledReason)
@@ -280,117 +284,6 @@ func (p *perfBenchReader) readMessaging(line string) (bool, error) {
 	settings.pin(o.cpus)
 	p.out.add(p.series("sched/messaging"), reading{bench.Wall, wall})
 	return true, nil
-}
-
-// byteUnit returns the worth of a unit of perf's, which are binary.
-func byteUnit(unit string) (float64, bool) {
-	for i, u := range []string{"bytes/sec", "KB/sec", "MB/sec", "GB/sec"} {
-		if unit == u {
-			return math.Ldexp(1, 10*i), true
-		}
-	}
-	return 0, false
-}
-
-func (p *perfBenchReader) readBandwidth(line string) (bool, error) {
-	run := &p.run
-	text, unit := cutLastField(line)
-	factor, ok := byteUnit(unit)
-	switch {
-	case !run.owed || run.function == "":
-		return false, nil
-	case strings.Contains(line, " cycles/byte"):
-		p.ignore("perf bench mem -c gives cycles, not a speed: run it without -c")
-	case strings.Contains(line, "/sec/thread"):
-		p.ignore("perf bench mem with several threads is not read: run it without -t")
-	case run.params["size"] == "" && text == "" && looksNumeric(line):
-		p.ignore(simpleReason)
-	case !ok || run.params["size"] == "":
-		return false, nil
-	case text == "inf":
-		p.out.fail(p.memorySeries(), bench.Bandwidth, p.out.line, "the run was too short for perf's clock: use a larger -s or -l")
-	default:
-		speed, err := parseDecimal(strings.TrimSuffix(text, "d"), perfPlaces) // perf's KB line has a stray d
-		if err != nil {
-			return true, err
-		}
-		p.out.add(p.memorySeries(), reading{bench.Bandwidth, speed.times(factor)})
-	}
-	return true, nil
-}
-
-// memorySeries gives each of perf's functions its own benchmark.
-func (p *perfBenchReader) memorySeries() *series {
-	const valued = "flsprkt"
-	run := &p.run
-	if page, set := run.options.flag('p', "page", valued); set && !strings.EqualFold(page, "4KB") {
-		run.params["page"] = page
-	}
-	if chunk, set := run.options.flag('k', "chunk", valued); set && chunk != "0" {
-		run.params["chunk"] = chunk
-	}
-	if run.function == "default" && run.name != "mem/mmap" {
-		return p.series(run.name)
-	}
-	return p.series(run.name + "-" + strings.TrimPrefix(run.function, "x86-64-"))
-}
-
-// readThreads reads the futex and epoll benchmarks, which state their settings
-// in a summary and end with a mean.
-func (p *perfBenchReader) readThreads(line string) (bool, error) {
-	run := &p.run
-	if strings.HasPrefix(line, "Run summary [") {
-		run.params = threadSettings(run.name, strings.Fields(line), run.options)
-		return true, nil
-	}
-	var figure reading
-	var err error
-	switch {
-	case !run.owed || len(run.params) == 0:
-		return false, nil
-	case strings.HasPrefix(line, "Averaged ") && strings.Contains(line, " operations/sec"):
-		text, _, _ := strings.Cut(strings.TrimPrefix(line, "Averaged "), " operations/sec")
-		figure.metric = bench.Rate
-		figure.number, err = parseCount(text)
-	case strings.HasPrefix(line, "Wokeup ") && strings.Contains(line, " ms"):
-		head, _, _ := strings.Cut(line, " ms")
-		_, text := cutLastField(head)
-		figure.metric = bench.Wall
-		figure.number, err = parseDecimal(text, 4)
-		figure.number = figure.over(1e3)
-	default:
-		return false, nil
-	}
-	if err == nil {
-		p.out.add(p.series(run.name), figure)
-	}
-	return true, err
-}
-
-func threadSettings(name string, summary []string, o perfOptions) params {
-	settings := params{}
-	for i, word := range summary[1:] {
-		switch previous := summary[i]; {
-		case strings.HasPrefix(word, "threads"):
-			settings["threads"] = previous
-		case word == "file-descriptors":
-			settings["fds"] = previous
-		case word == "futexes" && i > 0:
-			settings["futexes"] = summary[i-1]
-		case word == "[shared]":
-			settings["shared"] = "on"
-		case previous == "up" && word != "1":
-			settings["batch"] = word
-		}
-	}
-	if name == "epoll/wait" {
-		for letter, long := range map[byte]string{'m': "multiq", 'E': "edge", 'S': "oneshot", 'B': "nonblocking", 'N': "nested", 'n': "noaffinity", 'R': "randomize"} {
-			if _, set := o.flag(letter, long, "tfrN"); set {
-				settings[long] = "on"
-			}
-		}
-	}
-	return settings
 }
 
 func (p *perfBenchReader) reportOwed() {

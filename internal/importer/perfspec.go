@@ -132,6 +132,9 @@ func (p params) pin(cpus int) {
 
 // key is equal for equal settings.
 func (p params) key(name string) string {
+	if len(p) == 0 {
+		return name
+	}
 	for _, k := range slices.Sorted(maps.Keys(p)) {
 		name += ":" + k + "=" + p[k]
 	}

@@ -123,8 +123,15 @@ func (r *results) add(s *series, readings ...reading) {
 		s.least = readings[0].value
 	}
 	s.least, s.most = min(s.least, readings[0].value), max(s.most, readings[0].value)
-	r.samples = append(r.samples, &record.Sample{Values: values, Resolution: s.resolution})
-	r.owners = append(r.owners, s)
+	r.keep(s, &record.Sample{Values: values, Resolution: s.resolution})
+}
+
+func (r *results) keep(s *series, sample *record.Sample) {
+	if n := len(r.samples); n == cap(r.samples) {
+		// Doubling leaves a quarter of the garbage that append's growth does.
+		r.samples, r.owners = slices.Grow(r.samples, n), slices.Grow(r.owners, n)
+	}
+	r.samples, r.owners = append(r.samples, sample), append(r.owners, s)
 }
 
 func (s *series) declare(m bench.Metric) {
@@ -139,8 +146,7 @@ func (r *results) fail(s *series, primary bench.Metric, line int, why string) {
 		r.firstFail = fmt.Sprintf("line %d: %s", line, why)
 	}
 	s.declare(primary)
-	r.samples = append(r.samples, &record.Sample{Error: strings.Clone(why)})
-	r.owners = append(r.owners, s)
+	r.keep(s, &record.Sample{Error: strings.Clone(why)})
 }
 
 func (r *results) warn(code, message string) {

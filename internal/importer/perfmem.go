@@ -1,0 +1,61 @@
+package importer
+
+import (
+	"math"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/bench"
+)
+
+// byteUnit returns the worth of a unit of perf's, which are binary.
+func byteUnit(unit string) (float64, bool) {
+	for i, u := range []string{"bytes/sec", "KB/sec", "MB/sec", "GB/sec"} {
+		if unit == u {
+			return math.Ldexp(1, 10*i), true
+		}
+	}
+	return 0, false
+}
+
+func (p *perfBenchReader) readBandwidth(line string) (bool, error) {
+	run := &p.run
+	text, unit := cutLastField(line)
+	factor, ok := byteUnit(unit)
+	switch {
+	case !run.owed || run.function == "":
+		return false, nil
+	case strings.Contains(line, " cycles/byte"):
+		p.ignore("perf bench mem -c gives cycles, not a speed: run it without -c")
+	case strings.Contains(line, "/sec/thread"):
+		p.ignore("perf bench mem with several threads is not read: run it without -t")
+	case run.params["size"] == "" && text == "" && looksNumeric(line):
+		p.ignore(simpleReason)
+	case !ok || run.params["size"] == "":
+		return false, nil
+	case text == "inf":
+		p.out.fail(p.memorySeries(), bench.Bandwidth, p.out.line, "the run was too short for perf's clock: use a larger -s or -l")
+	default:
+		speed, err := parseDecimal(strings.TrimSuffix(text, "d"), perfPlaces) // perf's KB line has a stray d
+		if err != nil {
+			return true, err
+		}
+		p.out.add(p.memorySeries(), reading{bench.Bandwidth, speed.times(factor)})
+	}
+	return true, nil
+}
+
+// memorySeries gives each of perf's functions its own benchmark.
+func (p *perfBenchReader) memorySeries() *series {
+	const valued = "flsprkt"
+	run := &p.run
+	if page, set := run.options.flag('p', "page", valued); set && !strings.EqualFold(page, "4KB") {
+		run.params["page"] = page
+	}
+	if chunk, set := run.options.flag('k', "chunk", valued); set && chunk != "0" {
+		run.params["chunk"] = chunk
+	}
+	if run.function == "default" && run.name != "mem/mmap" {
+		return p.series(run.name)
+	}
+	return p.series(run.name + "-" + strings.TrimPrefix(run.function, "x86-64-"))
+}
