@@ -7,7 +7,7 @@ import (
 
 // nativeCatalogue lists what bench/native measures.
 func nativeCatalogue() []Benchmark {
-	return slices.Concat(cpuCatalogue(), schedCatalogue(), memCatalogue())
+	return slices.Concat(cpuCatalogue(), schedCatalogue(), procCatalogue(), ipcCatalogue(), memCatalogue(), fsCatalogue())
 }
 
 // How long one sample times. Many short rounds narrow an interval sooner than
@@ -21,6 +21,8 @@ const (
 	roamingSlice = 200 * time.Millisecond
 	// sweepSlice is for passes over a large buffer. There are three at least.
 	sweepSlice = 40 * time.Millisecond
+	// diskSlice is for operations that can take milliseconds.
+	diskSlice = 100 * time.Millisecond
 )
 
 func loopsParam() Param {
@@ -32,6 +34,13 @@ func loopsParam() Param {
 
 func threadsParam(help string) Param {
 	return Param{Name: "threads", Kind: Count, Default: "1", Min: 1, Max: 1024, Help: help}
+}
+
+func cpusParam() Param {
+	return Param{
+		Name: "cpus", Kind: Choice, Default: "one", Choices: []string{"one", "two", "any"},
+		Help: "pin both tasks to one CPU, pin them to two, or leave them to the scheduler",
+	}
 }
 
 func sizeParam(def string, least int64, help string) Param {

@@ -5,7 +5,7 @@ func schedCatalogue() []Benchmark {
 		Name: "sched/pipe", Version: 1, Metrics: OpMetrics, Slice: roamingSlice,
 		Summary: "pipe round trip between two processes",
 		Timed: "Two processes pass a 4-byte number there and back over blocking pipes, as in `perf bench sched pipe` up to perf 6.14. " +
-			"One operation is a round trip, and every reply is checked. Neither process is pinned, so a sample is the mean of one long run.",
+			"One operation is a round trip, and every reply is checked. Neither process is pinned, so a sample is the mean of a long run.",
 		Matters: "Shell pipelines, language servers, and any two programs that wait for each other. " +
 			"It depends on whether the scheduler puts the two on one CPU, which makes it noisy; the pinned variants separate the two cases.",
 		Params: []Param{loopsParam()},
@@ -43,5 +43,37 @@ func schedCatalogue() []Benchmark {
 			{Name: "mode", Kind: Choice, Default: "process", Choices: []string{"process", "thread"}, Help: "what a task is"},
 			{Name: "transport", Kind: Choice, Default: "socket", Choices: []string{"socket", "pipe"}, Help: "Unix stream sockets, or pipes"},
 		},
+	}, {
+		Name: "sched/futex", Version: 1, Metrics: OpMetrics, Slice: steadySlice,
+		Summary: "futex round trip between two threads",
+		Timed: "Two threads take turns: each wakes the other through a private futex, and then sleeps on its own. " +
+			"One operation is a round trip, and the turns are counted. `perf bench futex wake` times only the waker's call, so the two do not compare.",
+		Matters: "Contended locks, condition variables and channels, in every threaded runtime.",
+		Params:  []Param{loopsParam(), cpusParam()},
+	}}
+}
+
+func procCatalogue() []Benchmark {
+	return []Benchmark{{
+		Name: "proc/fork", Version: 1, Metrics: OpMetrics, Slice: unevenSlice,
+		Summary: "fork, exit and wait",
+		Timed: "A single-threaded process with 1 MiB of touched memory forks a child that exits at once, and waits for it. " +
+			"Every exit status is checked. `perf bench syscall fork` copies perf's own, larger address space, so it reads higher.",
+		Matters: "Subshells, forking servers, and Python's multiprocessing.",
+		Params:  []Param{loopsParam()},
+	}, {
+		Name: "proc/exec", Version: 1, Metrics: OpMetrics, Slice: unevenSlice,
+		Summary: "fork, run a tiny program, and wait",
+		Timed: "As proc/fork, but the child executes a static program of three instructions, which osdelta generates and runs from memory. " +
+			"No loader or C library takes part, so it is the same on every distribution. The program's exit status is checked.",
+		Matters: "The kernel's part in starting a command: shell scripts, `configure`, make and test runners start thousands.",
+		Params:  []Param{loopsParam()},
+	}, {
+		Name: "proc/thread", Version: 1, Metrics: OpMetrics, Slice: unevenSlice,
+		Summary: "start a thread and join it",
+		Timed: "`clone` makes a thread on a stack that is already there, the thread exits, and its maker waits on a futex, as `pthread_join` does. " +
+			"Every thread must have run.",
+		Matters: "Servers with a thread for each request, and the start of thread pools.",
+		Params:  []Param{loopsParam()},
 	}}
 }

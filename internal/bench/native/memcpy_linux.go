@@ -3,8 +3,6 @@ package native
 import (
 	"os"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/bench/raw"
 )
@@ -12,27 +10,6 @@ import (
 // markStride spaces the words that prove a copy or a fill: about one a page,
 // each in another place in its page.
 const markStride = 4096 + 8
-
-// share is each thread's part of the job's size.
-func share(job bench.Job) int { return max(int(job.Spec.Size("size"))/threadCount(job), 8) }
-
-// mapResident sets addr to new memory that has real pages of its own. One call
-// that fills in all pages is cheaper than a fault for each. Like perf, it leaves
-// huge pages to the system's policy.
-func mapResident(p *raw.Program, addr raw.Cell, size int) {
-	p.Call("mmap", unix.SYS_MMAP, raw.Int(0), raw.Int(size), readWrite, anonymous|unix.MAP_POPULATE, raw.Int(-1)).Into(addr)
-}
-
-const (
-	readWrite raw.Int = unix.PROT_READ | unix.PROT_WRITE
-	anonymous raw.Int = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS
-)
-
-// expectMarks fails unless there is the word at every stride of some memory.
-func expectMarks(p *raw.Program, name string, addr raw.Arg, size, stride int, word raw.Int) {
-	marks := raw.Int((size-8)/stride + 1)
-	p.Run(name, raw.Sum, addr, raw.Int(size-7), raw.Int(stride)).Want(marks * word)
-}
 
 // memcpy measures the first of the copiers.
 func memcpy(copiers func() []raw.Copier) bench.Measurement {
@@ -45,7 +22,7 @@ func memcpy(copiers func() []raw.Copier) bench.Measurement {
 }
 
 func (c *crew) copies(routine raw.Routine) (bench.Result, error) {
-	size := share(c.job)
+	size := share(c.job, 8)
 	return c.sweep(size, func(p *raw.Program, _ int) task {
 		from, to := p.Cell(0), p.Cell(0)
 		return task{
@@ -62,7 +39,7 @@ func (c *crew) copies(routine raw.Routine) (bench.Result, error) {
 
 func sampleMemset(c *crew) (bench.Result, error) {
 	const pattern raw.Int = 0x5555555555555555
-	size := share(c.job)
+	size := share(c.job, 8)
 	return c.sweep(size, func(p *raw.Program, _ int) task {
 		to := p.Cell(0)
 		return task{

@@ -23,11 +23,7 @@ func (c *crew) pipes() (a, b link, err error) {
 
 func pipeRoundTrip(pl placement) bench.Measurement {
 	return bench.Measurement{Check: pl.check, Sample: sampler(func(c *crew) (bench.Result, error) {
-		a, b, err := c.pipes()
-		if err != nil {
-			return bench.Result{}, err
-		}
-		return c.roundTrips(pl, a, b, intMessage)
+		return c.roundTrips((*crew).pipes, intMessage, pl)
 	})}
 }
 

@@ -46,12 +46,24 @@ func (l link) echo(size int) role {
 	}
 }
 
-// roundTrips times a message that goes from a to b and back, between two processes.
-func (c *crew) roundTrips(pl placement, a, b link, size int) (bench.Result, error) {
+// A connector makes the two ends of a channel.
+type connector func(*crew) (a, b link, err error)
+
+// roundTrips times a message that goes there and back between two processes.
+func (c *crew) roundTrips(connect connector, size int, pl placement) (bench.Result, error) {
+	a, b, err := connect(c)
+	if err != nil {
+		return bench.Result{}, err
+	}
 	if err := pair(c.processes, pl, a.ask(size), b.echo(size)); err != nil {
 		return bench.Result{}, err
 	}
 	return c.measureTurns(pl)
+}
+
+// roundTripsOver is the Sample of a round trip that takes the cpus parameter.
+func roundTripsOver(connect connector, size int) func(bench.Job) (bench.Result, error) {
+	return sampler(func(c *crew) (bench.Result, error) { return c.roundTrips(connect, size, placementOf(c.job)) })
 }
 
 // measureTurns times a pair of tasks that wait for each other.

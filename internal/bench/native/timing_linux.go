@@ -19,8 +19,11 @@ const (
 	minBatches = 3
 	// maxGrowth bounds how much larger one trial of the warm-up is than the last.
 	maxGrowth = 200
-	// maxAttempts bounds how often a sample starts again with longer batches.
-	maxAttempts = 8
+	// maxMisses bounds how many passes may turn out too short to use.
+	maxMisses = 16
+	// passTime is the most that one pass aims to last. It bounds how far a
+	// sample overruns when operations turn slower than they were.
+	passTime = 100 * time.Millisecond
 )
 
 // A reduction is how a slice becomes one number.
@@ -30,7 +33,7 @@ const (
 	// median is of short batches, so that one preemption does not spoil the
 	// sample. It suits operations that all cost about the same.
 	median reduction = iota
-	// mean is of one long batch. It suits operations whose rare slow cases, or
+	// mean is of long batches. It suits operations whose rare slow cases, or
 	// whose changing place among the CPUs, are part of their cost.
 	mean
 )
@@ -73,29 +76,86 @@ func (c *crew) measure(how reduction) (timing, error) {
 	return t, err
 }
 
+// medianPass gives the median of some passes that each have one batch of ops
+// operations. inspect, if set, runs after each.
+func (c *crew) medianPass(passes int, ops int64, inspect func() error) (timing, error) {
+	var all tally
+	for range passes {
+		p, err := c.run(1, ops)
+		if err == nil && inspect != nil {
+			err = inspect()
+		}
+		if err != nil {
+			return timing{}, err
+		}
+		all.add(p, ops)
+	}
+	t := all.reduce(median)
+	t.tasks = len(c.timed())
+	return t, nil
+}
+
+// calibrated runs passes until most of the slice is spent. One is enough unless
+// the slice is long, or a stall misled the warm-up.
 func calibrated(run runner, how reduction, slice time.Duration, loops int64) (timing, error) {
 	seconds, clockCost, err := warmUp(run)
 	if err != nil {
 		return timing{}, err
 	}
-	slice = max(slice, batchTime)
-	for range maxAttempts {
-		batches, ops := 1, loops
-		if loops == 0 {
-			batches, ops = divide(slice, how, seconds, clockCost)
+	if loops > 0 {
+		p, err := run(1, loops)
+		if err != nil {
+			return timing{}, err
 		}
+		return timing{seconds: p.batches[0].Seconds() / float64(loops), counters: p.counters}, nil
+	}
+	var all tally
+	slice = max(slice, batchTime)
+	for misses := 0; all.spent < slice*3/4; {
+		batches, ops := divide(min(slice-all.spent, passTime), how, seconds, clockCost)
 		p, err := run(batches, ops)
 		if err != nil {
 			return timing{}, err
 		}
 		typical := middle(p.batches)
-		if loops > 0 || typical >= batchTime/4 {
-			return timing{seconds: typical.Seconds() / float64(ops), counters: p.counters}, nil
-		}
-		// A stall misled the warm-up, and batches this short would time the clock.
 		seconds = max(typical, batchTime/maxGrowth).Seconds() / float64(ops)
+		if typical >= batchTime/4 { // shorter batches would time the clock
+			all.add(p, ops)
+		} else if misses++; misses > maxMisses {
+			return timing{}, errClock
+		}
 	}
-	return timing{}, errClock
+	return all.reduce(how), nil
+}
+
+// A tally gathers passes.
+type tally struct {
+	// seconds holds the time of one operation in each batch.
+	seconds  []float64
+	spent    time.Duration
+	ops      int64
+	counters bench.Counters
+}
+
+func (t *tally) add(p pass, ops int64) {
+	for _, took := range p.batches {
+		t.seconds = append(t.seconds, took.Seconds()/float64(ops))
+		t.spent += took
+		t.ops += ops
+	}
+	a, b := t.counters, p.counters
+	t.counters = bench.Counters{
+		Ops: a.Ops + b.Ops, User: a.User + b.User, Sys: a.Sys + b.Sys,
+		Voluntary: a.Voluntary + b.Voluntary, Involuntary: a.Involuntary + b.Involuntary,
+		MinorFaults: a.MinorFaults + b.MinorFaults, MajorFaults: a.MajorFaults + b.MajorFaults,
+	}
+}
+
+func (t *tally) reduce(how reduction) timing {
+	if how == mean {
+		return timing{seconds: t.spent.Seconds() / float64(t.ops), counters: t.counters}
+	}
+	return timing{seconds: middle(t.seconds), counters: t.counters}
 }
 
 var errClock = errors.New("self-check failed: more operations took no more time; the clock may be broken")
@@ -119,13 +179,13 @@ func warmUp(run runner) (seconds float64, clockCost time.Duration, err error) {
 	return 0, 0, errClock
 }
 
-// divide plans a slice for operations that take about the given seconds.
+// divide plans a pass for operations that take about the given seconds.
 func divide(slice time.Duration, how reduction, seconds float64, clockCost time.Duration) (batches int, ops int64) {
 	// A clock that did not move between two readings is too coarse for short batches.
 	if how == mean || clockCost == 0 {
-		return 1, int64(math.Ceil(slice.Seconds() / seconds))
+		return 1, int64(math.Ceil(max(slice, batchTime).Seconds() / seconds))
 	}
-	batch := max(batchTime, slice/maxBatches, min(clockShare*clockCost, slice/minBatches))
+	batch := max(batchTime, min(clockShare*clockCost, slice/minBatches))
 	ops = int64(math.Ceil(batch.Seconds() / seconds))
 	batches = int(math.Round(slice.Seconds() / (float64(ops) * seconds)))
 	return min(max(batches, minBatches), maxBatches), ops
