@@ -31,7 +31,7 @@ func footnotes(r *analysis.Report, benches []benchmark) []string {
 			switch {
 			case c.Verdict != stats.Inconclusive:
 			case c.RoundsNeeded > 0:
-				needed = append(needed, label+" (about "+units.Count(c.RoundsNeeded)+")")
+				needed = append(needed, label+" (about "+units.Count(roughly(c.RoundsNeeded))+")")
 			case r.Interleaved && c.Note == "":
 				notes.add("more rounds are unlikely to settle it", label)
 			}
@@ -66,6 +66,14 @@ func footnotes(r *analysis.Report, benches []benchmark) []string {
 		out = append(out, who+": "+strings.TrimSuffix(note, ".")+".")
 	}
 	return out
+}
+
+// roughly rounds a guess up to two significant digits.
+func roughly(n int) int {
+	if n < 100 {
+		return n
+	}
+	return 10 * roughly((n+9)/10)
 }
 
 // method says what a round was, how many there were and whether the sides took turns.

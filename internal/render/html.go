@@ -23,13 +23,27 @@ var (
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"plain": oneLine,
-		"spans": spans,
-		"table": (*table).notesAsColumn,
-		"lead":  func(item string) string { return plainLines(item)[0] },
-		"rest":  func(item string) string { return strings.Join(plainLines(item)[1:], "\n") },
+		"plain":  oneLine,
+		"spans":  spans,
+		"joints": joints,
+		"table":  (*table).notesAsColumn,
+		"lead":   func(item string) string { return plainLines(item)[0] },
+		"rest":   func(item string) string { return strings.Join(plainLines(item)[1:], "\n") },
 	}).Parse(pageSource))
 })
+
+// joints splits a name where a line may break: after a dot or a colon that
+// leads to a word.
+func joints(name string) []string {
+	var parts []string
+	name = oneLine(name)
+	for i := 1; i < len(name); i++ {
+		if (name[i-1] == '.' || name[i-1] == ':') && name[i] >= 'a' && name[i] <= 'z' {
+			parts, name, i = append(parts, name[:i]), name[i:], 0
+		}
+	}
+	return append(parts, name)
+}
 
 // A page is all that page.html shows.
 type page struct {

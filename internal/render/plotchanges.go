@@ -151,14 +151,14 @@ func newChangePlot(r *analysis.Report) *changePlot {
 	for _, b := range benches {
 		plotted := plottedBenchmark{Notes: troubles(b[0])}
 		for i, metric := range b {
-			for side := 1; side < len(r.Sides) && (i == 0 || hasValue(metric)); side++ {
+			for side := 1; side < len(r.Sides); side++ {
 				line := plotChange(a, metric, side)
 				switch line.Sub = i > 0; {
 				case side > 1:
 				case line.Sub:
 					line.Label = metric.Metric
 				default:
-					line.Label, line.Hint = metric.Label, direction(metric)
+					line.Label, line.Hint = metric.Label, direction(metric, "")
 				}
 				if len(r.Sides) > 2 {
 					line.Side = &cards[side]
@@ -171,11 +171,16 @@ func newChangePlot(r *analysis.Report) *changePlot {
 	return p
 }
 
-func direction(metric analysis.Row) string {
-	if metric.Better == "" {
-		return metric.Metric
+// direction names a metric, in a unit if one is given, and says which way is better.
+func direction(metric analysis.Row, unit string) string {
+	text := metric.Metric
+	if unit != "" {
+		text += " in " + unit
 	}
-	return metric.Metric + ", " + string(metric.Better) + " is better"
+	if metric.Better != "" {
+		text += ", " + string(metric.Better) + " is better"
+	}
+	return text
 }
 
 func plotChange(a axis, metric analysis.Row, side int) plottedChange {

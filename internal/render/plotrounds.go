@@ -80,8 +80,7 @@ func newRoundsPlot(metric analysis.Row, margin float64) (roundsPlot, bool) {
 	// The scale follows the top of the axis, so that all ticks share a unit.
 	top := max(math.Abs(low), math.Abs(high))
 	scale := units.ScaleFor(metric.Unit, top)
-	p := roundsPlot{Label: metric.Label, Caption: scale.Unit + ", " + direction(metric), Last: units.Count(rounds)}
-	p.Caption = strings.TrimPrefix(p.Caption, ", ")
+	p := roundsPlot{Label: metric.Label, Caption: direction(metric, scale.Unit), Last: units.Count(rounds)}
 	for _, v := range []float64{low, (low + high) / 2, high} {
 		number, _ := scale.Parts(v)
 		p.Ticks = append(p.Ticks, tick{fmt.Sprintf("%.1f", y(v)), number})

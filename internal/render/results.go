@@ -28,15 +28,16 @@ func benchmarks(r *analysis.Report) []benchmark {
 // manyBenchmarks is where a table stops repeating each latency as a rate.
 const manyBenchmarks = 12
 
-// shownBenchmarks is benchmarks without the rows that would only pad a long table.
+// shownBenchmarks is benchmarks without the secondary rows that would only pad
+// a table: those with nothing to compare, and in a long one the reciprocals.
 func shownBenchmarks(r *analysis.Report) []benchmark {
 	benches := benchmarks(r)
-	if len(benches) <= manyBenchmarks && len(r.Sides) <= 2 {
-		return benches
-	}
+	long := len(benches) > manyBenchmarks || len(r.Sides) > 2
 	for i, b := range benches {
-		primary := b[0]
-		benches[i] = slices.DeleteFunc(b, func(row analysis.Row) bool { return mirrors(primary, row) })
+		kept := slices.DeleteFunc(b[1:], func(row analysis.Row) bool {
+			return len(rowValues(row)) < min(2, len(r.Sides)) || long && mirrors(b[0], row)
+		})
+		benches[i] = b[:1+len(kept)]
 	}
 	return benches
 }
@@ -82,19 +83,21 @@ func metricRows(benches []benchmark, fill func(analysis.Row) []cell) []row {
 	var rows []row
 	for _, b := range benches {
 		for i, metric := range b {
-			switch {
-			case i == 0:
+			if i == 0 {
 				rows = append(rows, row{Cells: append(cells(metric.Label), fill(metric)...), Notes: troubles(metric)})
-			case hasValue(metric):
-				r := row{Cells: append(cells(metric.Metric), fill(metric)...), Sub: true}
-				for j := range r.Cells {
-					r.Cells[j].Tone = quiet
-				}
-				rows = append(rows, r)
+			} else {
+				rows = append(rows, subordinate(append(cells(metric.Metric), fill(metric)...)))
 			}
 		}
 	}
 	return rows
+}
+
+func subordinate(cells []cell) row {
+	for i := range cells {
+		cells[i].Tone = quiet
+	}
+	return row{Cells: cells, Sub: true}
 }
 
 func singleTable(benches []benchmark) *table {
@@ -126,7 +129,7 @@ func stackedTable(r *analysis.Report, benches []benchmark) *table {
 	t := &table{Columns: append([]column{{Head: "benchmark and side"}, {Head: "value", Right: true}}, comparisonColumns()...)}
 	for _, b := range benches {
 		t.Rows = append(t.Rows, row{Cells: cells(b[0].Label), Notes: troubles(b[0])})
-		if !hasValue(b[0]) {
+		if len(rowValues(b[0])) == 0 {
 			continue
 		}
 		for i, side := range r.Sides {
@@ -153,10 +156,7 @@ func secondaryRows(metric analysis.Row) []row {
 		if i > 0 {
 			line = append(line, comparisonCells(metric, i)...)
 		}
-		for j := range line {
-			line[j].Tone = quiet
-		}
-		rows = append(rows, row{Sub: true, Cells: line})
+		rows = append(rows, subordinate(line))
 	}
 	return rows
 }
@@ -175,26 +175,24 @@ func comparisonCells(metric analysis.Row, side int) []cell {
 	return []cell{change, {Text: intervalText(c)}, verdict}
 }
 
-func hasValue(metric analysis.Row) bool {
-	return slices.ContainsFunc(metric.Sides, func(c analysis.Cell) bool { return c.Value != nil })
-}
-
-func rowScale(metric analysis.Row) units.Scale {
+func rowValues(metric analysis.Row) []float64 {
 	var values []float64
 	for _, c := range metric.Sides {
 		if c.Value != nil {
 			values = append(values, *c.Value)
 		}
 	}
-	return units.ScaleFor(metric.Unit, values...)
+	return values
 }
+
+const noValue = "–"
 
 func valueCell(metric analysis.Row, side int) cell {
 	v := metric.Sides[side].Value
 	if v == nil {
-		return cell{Text: "–", Tone: quiet}
+		return cell{Text: noValue, Tone: quiet}
 	}
-	number, unit := rowScale(metric).Parts(*v)
+	number, unit := units.ScaleFor(metric.Unit, rowValues(metric)...).Parts(*v)
 	return cell{Text: number, Unit: unit}
 }
 

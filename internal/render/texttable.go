@@ -42,14 +42,14 @@ func (t textWriter) table(tab *table) {
 	t.grid(brief, widths)
 }
 
-// withoutRepeatedUnits drops each unit that the next cell repeats.
+// withoutRepeatedUnits writes the unit of neighbouring values once, after the last.
 func withoutRepeatedUnits(tab *table) *table {
 	same := func(s string) string { return s }
 	out := tab.mapCells(same, same)
 	for _, r := range out.Rows {
 		for i := range len(r.Cells) - 1 {
-			if r.Cells[i].Unit == r.Cells[i+1].Unit {
-				r.Cells[i].Unit = ""
+			if c, next := &r.Cells[i], &r.Cells[i+1]; c.Unit == next.Unit || c.Unit != "" && next.Text == noValue {
+				c.Unit, next.Unit = "", c.Unit
 			}
 		}
 	}
