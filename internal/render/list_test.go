@@ -54,11 +54,11 @@ func TestMissingFactsAreNotCalledEqual(t *testing.T) {
 func TestReportSummarisesManyDifferences(t *testing.T) {
 	r := newRun(3, "old", "new").set(1, twoEnvironments()[1]).report()
 	text := rendered(t, "text", r, Options{Width: 100})
-	if strings.Contains(text, "cmdline.j") || !strings.Contains(text, "4 more facts") || !strings.Contains(text, "no change: ") {
+	if strings.Contains(text, "\ncmdline.g") || !strings.Contains(text, "4 more facts") || !strings.Contains(text, "no change: ") {
 		t.Error(text)
 	}
 	for format, o := range map[string]Options{"text": {AllFacts: true}, "md": {}, "html": {}} {
-		if !strings.Contains(strings.ReplaceAll(rendered(t, format, r, o), "<wbr>", ""), "cmdline.j") {
+		if !strings.Contains(strings.ReplaceAll(rendered(t, format, r, o), "<wbr>", ""), "cmdline.j ") {
 			t.Errorf("%s lacks the last difference", format)
 		}
 	}

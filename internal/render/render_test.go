@@ -44,6 +44,17 @@ func TestGoldenJSON(t *testing.T) {
 	rig.Golden(t, "testdata/regression.json", []byte(got))
 }
 
+func TestStudyShowsItsNineChanges(t *testing.T) {
+	for _, format := range []string{"text", "md", "html"} {
+		out := strings.ReplaceAll(rendered(t, format, study(t), Options{}), "&#43;", "+")
+		for _, change := range strings.Fields("+3.98% -3.83% +12.68% -11.25% -10.06% +61.22% -3.91% -3.21% -15.98%") {
+			if !strings.Contains(out, change) {
+				t.Errorf("%s lacks %s", format, change)
+			}
+		}
+	}
+}
+
 func TestTextFitsTheTerminal(t *testing.T) {
 	for _, s := range scenarios() {
 		r := s.report(t)

@@ -5,12 +5,14 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"os"
 	"testing"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/analysis"
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/importer"
 	"github.com/osdelta/osdelta/internal/record"
 )
 
@@ -124,13 +126,31 @@ type scenario struct {
 // stories are the scenarios that have golden reports.
 func stories() []scenario {
 	return []scenario{
-		{"regression", regression}, {"mixed", mixed}, {"no-change", noChange},
+		{"study", study}, {"regression", regression}, {"mixed", mixed}, {"no-change", noChange},
 		{"disagreement", disagreement}, {"single", single}, {"three-sides", threeSides}, {"explanation", explanation},
 	}
 }
 
 func scenarios() []scenario {
 	return append(stories(), scenario{"awkward-names", awkwardNames}, scenario{"long-names", longNames}, scenario{"forty", forty})
+}
+
+// study imports the figures of Tony Metzidis's comparison of two WSL versions.
+func study(t *testing.T) *analysis.Report {
+	var recordings []*record.Recording
+	for _, name := range []string{"wsl-2.6.3", "wsl-3.0.2"} {
+		log, err := os.ReadFile("../importer/testdata/study/" + name + ".txt")
+		if err != nil {
+			t.Fatal(err)
+		}
+		rec, err := importer.Import(log)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rec.RenameSides(func(string) string { return name })
+		recordings = append(recordings, rec)
+	}
+	return analysis.Analyze(recordings, analysis.Options{Command: []string{"osdelta", "compare", "wsl-2.6.3.txt", "wsl-3.0.2.txt"}})
 }
 
 func regression(*testing.T) *analysis.Report {
