@@ -57,6 +57,10 @@ func (s *session) open(ctx context.Context, o wire.Open) error {
 }
 
 func (s *session) makeDirs(o wire.Open) error {
+	// Shells leave the tilde of local:dir=~/src alone.
+	if home, err := os.UserHomeDir(); err == nil && (o.Dir == "~" || strings.HasPrefix(o.Dir, "~/")) {
+		o.Dir = home + o.Dir[1:]
+	}
 	dir, err := filepath.Abs(o.Dir)
 	if err != nil {
 		return err

@@ -19,6 +19,8 @@ type Options struct {
 	// Drift, if set, replaces the allowance for results that were not
 	// interleaved: a relative deviation from one recording to the next.
 	Drift *float64
+	// Order, if set, names every side, baseline first.
+	Order []string
 	// Command repeats the comparison.
 	Command []string
 }
@@ -38,6 +40,7 @@ func Analyze(recordings []*record.Recording, o Options) *Report {
 		},
 		recordings: recordings,
 		drift:      o.Drift,
+		order:      o.Order,
 	}
 	if a.Command == nil {
 		a.Command = last.Header.Command
@@ -58,13 +61,21 @@ type analyzer struct {
 	*Report
 	recordings []*record.Recording
 	drift      *float64
+	order      []string
 	// sources and facts have an entry for each side.
 	sources [][]*record.Recording
 	facts   []facts.Set
 }
 
 func (a *analyzer) gatherSides() {
-	for _, name := range sideNames(a.recordings) {
+	names := record.SideNames(a.recordings)
+	if len(a.order) > 0 {
+		names = a.order
+	}
+	if a.recordings[len(a.recordings)-1].Header.Explain {
+		names = names[:min(2, len(names))]
+	}
+	for _, name := range names {
 		side := Side{Name: name, Facts: facts.Set{}, FreshBoots: true}
 		var sources []*record.Recording
 		var all facts.Set
@@ -97,29 +108,6 @@ func (a *analyzer) gatherSides() {
 			a.Interleaved = a.Interleaved && a.pairedWithBaseline(side)
 		}
 	}
-}
-
-func sideNames(recordings []*record.Recording) []string {
-	last := recordings[len(recordings)-1]
-	var defined []string
-	for _, rec := range recordings {
-		for _, s := range rec.Sides {
-			if !slices.Contains(defined, s.Name) {
-				defined = append(defined, s.Name)
-			}
-		}
-	}
-	if last.Header.Explain {
-		return defined[:min(2, len(defined))]
-	}
-	rank := func(name string) int {
-		if i := slices.Index(last.Header.Order, name); i >= 0 {
-			return i
-		}
-		return len(last.Header.Order)
-	}
-	slices.SortStableFunc(defined, func(x, y string) int { return rank(x) - rank(y) })
-	return defined
 }
 
 // pairedWithBaseline reports whether all of a side's rounds took turns with the baseline's.

@@ -18,7 +18,7 @@ const None = "none"
 func Select(lists ...string) ([]Spec, error) {
 	var specs []Spec
 	for _, list := range lists {
-		for _, item := range splitList(list) {
+		for _, item := range SplitList(list) {
 			selected, err := selectItem(item)
 			if err != nil {
 				return nil, err
@@ -43,8 +43,8 @@ func merge(specs []Spec, s Spec) []Spec {
 	return specs
 }
 
-// splitList also takes "name:a=1,b=2" as it was meant.
-func splitList(list string) []string {
+// SplitList returns a list's entries. It also takes "name:a=1,b=2" as it was meant.
+func SplitList(list string) []string {
 	var items []string
 	for item := range strings.SplitSeq(list, ",") {
 		item = strings.TrimSpace(item)
@@ -110,9 +110,7 @@ func expand(name string) ([]Spec, error) {
 	}
 	var specs []Spec
 	for _, b := range All() {
-		// Replacing the slash lets * cross it.
-		flat := strings.NewReplacer("/", ":")
-		if match, _ := path.Match(flat.Replace(name), flat.Replace(b.Name)); match {
+		if Match(name, b.Name) {
 			specs = append(specs, b.Default())
 		}
 		names = append(names, b.Name)
@@ -124,4 +122,10 @@ func expand(name string) ([]Spec, error) {
 		return nil, fmt.Errorf("%s is a command of your own: give it as --cmd '%s=SHELL'", name, command)
 	}
 	return nil, fmt.Errorf("unknown benchmark %q: %s `osdelta list` shows them all", name, suggest.Hint(name, names))
+}
+
+// Match reports whether a name is, or fits, a glob. A * crosses slashes.
+func Match(glob, name string) bool {
+	match, _ := path.Match(strings.ReplaceAll(glob, "/", ":"), strings.ReplaceAll(name, "/", ":"))
+	return match || glob == name
 }

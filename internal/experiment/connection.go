@@ -76,6 +76,7 @@ func (c *Connection) Facts(ctx context.Context, all bool) (facts.Set, error) {
 	set := facts.Set{}
 	maps.Copy(set, reply.Facts)
 	maps.Copy(set, outside)
+	facts.Derive(set)
 	return set, err
 }
 

@@ -25,7 +25,7 @@ type Side struct {
 func ParseSides(args []string, private func(string) bool) ([]Side, error) {
 	var sides []Side
 	for _, arg := range args {
-		side, err := parseSide(arg)
+		side, err := ParseSide(arg)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +34,8 @@ func ParseSides(args []string, private func(string) bool) ([]Side, error) {
 	return arrange(sides, private)
 }
 
-func parseSide(arg string) (Side, error) {
+// ParseSide reads one SIDE argument. An existing file wins over a target.
+func ParseSide(arg string) (Side, error) {
 	var side Side
 	if name, rest, ok := cutName(arg); ok && !isFile(arg) {
 		side.Name, side.Named, arg = name, true, rest
@@ -119,3 +120,6 @@ func expandHome(path string) string {
 	}
 	return path
 }
+
+// FileSide is the unnamed side that one file makes.
+func FileSide(path string) Side { return Side{Name: fileName(path, nil), Files: []string{path}} }

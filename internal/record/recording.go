@@ -135,3 +135,24 @@ func (r *Recording) RenameSides(rename func(string) string) {
 		r.Faults[i].Side = names[r.Faults[i].Side]
 	}
 }
+
+// SideNames lists the sides of a record: in the order that its last header
+// gives, and otherwise as they appear.
+func SideNames(recordings []*Recording) (names []string) {
+	for _, rec := range recordings {
+		for _, s := range rec.Sides {
+			if !slices.Contains(names, s.Name) {
+				names = append(names, s.Name)
+			}
+		}
+	}
+	order := recordings[len(recordings)-1].Header.Order
+	rank := func(name string) int {
+		if i := slices.Index(order, name); i >= 0 {
+			return i
+		}
+		return len(order)
+	}
+	slices.SortStableFunc(names, func(x, y string) int { return rank(x) - rank(y) })
+	return names
+}

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -77,15 +76,16 @@ func (w *Writer) append(events []Event) error {
 		}
 		w.started = true
 	}
-	out := bufio.NewWriter(w.file)
-	encoder := json.NewEncoder(out)
+	// One write, so that a kill takes all of these events or none.
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	for _, e := range events {
 		if err := encoder.Encode(e); err != nil {
 			return err
 		}
 	}
-	if err := out.Flush(); err != nil || time.Since(w.synced) < syncEvery {
+	if _, err := w.file.Write(out.Bytes()); err != nil || time.Since(w.synced) < syncEvery {
 		return err
 	}
 	w.synced = time.Now()
@@ -116,10 +116,16 @@ func (w *Writer) seekEnd() error {
 	return err
 }
 
-// Close releases the record. A file that Open created and nothing was written to is removed.
-func (w *Writer) Close() error {
-	err := errors.Join(w.file.Sync(), w.file.Close())
-	if w.created && !w.started {
+// Created reports whether Open made the file.
+func (w *Writer) Created() bool { return w.created }
+
+// Close releases the record.
+func (w *Writer) Close() error { return errors.Join(w.file.Sync(), w.file.Close()) }
+
+// Discard releases the record, and removes it if Open made it.
+func (w *Writer) Discard() error {
+	err := w.file.Close()
+	if w.created {
 		return errors.Join(err, os.Remove(w.file.Name()))
 	}
 	return err

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/osdelta/osdelta/internal/analysis"
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/render"
+	"github.com/osdelta/osdelta/internal/stats"
+)
+
+// reportFlags are for commands that print a report.
+type reportFlags struct {
+	format, failOn string
+	analysis.Options
+	side string
+}
+
+func (f *reportFlags) register(cmd *cobra.Command) {
+	f.format = "text"
+	choiceFlag(cmd, &f.format, "format", "text, md, json, html, csv or benchfmt", render.Formats...)
+	choiceFlag(cmd, &f.failOn, "fail-on", "exit with 4 if any verdict is this: worse", string(stats.Worse))
+	cmd.Flags().Var(checkedFlag{kind: "percent", set: func(text string) (err error) {
+		f.Margin, err = plan.ParseMargin(text)
+		return err
+	}}, "margin", "what still counts as the same (default 2%)")
+	cmd.Flags().Var(checkedFlag{kind: "percent", set: func(text string) error {
+		drift, err := plan.ParsePercent(text)
+		f.Drift = &drift
+		return err
+	}}, "drift", "allowance for sides measured at different times")
+}
+
+// report prints the report on recordings, and returns the status that it calls for.
+func (a *app) report(recordings []*record.Recording, f reportFlags) error {
+	r := analysis.Analyze(recordings, f.Options)
+	options := renderOptions(a.stdout)
+	options.Side = f.side
+	out := bufio.NewWriter(a.stdout)
+	if err := errors.Join(render.Write(out, f.format, r, options), out.Flush()); err != nil {
+		return err
+	}
+	anyCell := func(match func(analysis.Cell) bool) bool {
+		return slices.ContainsFunc(r.Rows, func(row analysis.Row) bool { return row.Primary && slices.ContainsFunc(row.Sides, match) })
+	}
+	switch {
+	case f.failOn != "" && anyCell(func(c analysis.Cell) bool { return string(c.Verdict) == f.failOn }):
+		return exitStatus(exitMatched)
+	case anyCell(func(c analysis.Cell) bool { return c.Failures > 0 }):
+		return exitStatus(exitBenchFailed)
+	}
+	return nil
+}
+
+func renderOptions(w io.Writer) render.Options {
+	width, fancy := terminal(w)
+	return render.Options{Width: width, Color: fancy && os.Getenv("NO_COLOR") == ""}
+}
+
+// terminal returns w's width, 0 if it is no terminal, and whether it takes escape codes.
+func terminal(w io.Writer) (width int, escapes bool) {
+	f, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0, false
+	}
+	width, _, _ = term.GetSize(int(f.Fd()))
+	return width, os.Getenv("TERM") != "dumb" && enableEscapes(f)
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/render"
+)
+
+const (
+	redrawEvery = 500 * time.Millisecond
+	// settle lets the terminal finish drawing before the next sample is timed.
+	settle = 15 * time.Millisecond
+	// longRun is the length from which a run says how long it will take.
+	longRun = time.Minute
+)
+
+// A progress is one status line on a terminal. It has no timer of its own, so
+// it is drawn only when the experiment calls it, which is between samples.
+type progress struct {
+	out   io.Writer
+	width int
+	live  bool
+	shown bool
+
+	drawn     time.Time
+	bench     string
+	announced bool
+}
+
+func newProgress(out io.Writer) *progress {
+	width, live := terminal(out)
+	return &progress{out: out, width: cmp.Or(width, 80), live: live}
+}
+
+// Starting implements experiment.Observer.
+func (p *progress) Starting(side, bench string, round int, left time.Duration) {
+	if left > 0 && !p.announced {
+		if p.announced = true; left >= longRun {
+			p.clear()
+			fmt.Fprintf(p.out, "This will take up to about %s. Keep the machine otherwise idle.\n", roughly(left))
+		}
+	}
+	// A new benchmark is always shown, as its first sample may take minutes.
+	if !p.live || bench == p.bench && time.Since(p.drawn) < redrawEvery {
+		return
+	}
+	stage, remaining := fmt.Sprintf("round %d", round), "estimating the time"
+	if round == 0 {
+		stage = "warm-up"
+	}
+	if left > 0 {
+		remaining = "up to " + roughly(left) + " left"
+	}
+	line := []rune(strings.ReplaceAll(render.Plain(fmt.Sprintf("%s | %s | %s on %s", remaining, stage, cmp.Or(bench, "starting"), side)), "\n", " "))
+	// Turning wrapping off keeps wide characters from spilling onto a second line.
+	fmt.Fprintf(p.out, "\r\x1b[?7l%s\x1b[K\x1b[?7h", string(line[:min(len(line), p.width-1)]))
+	time.Sleep(settle)
+	p.shown, p.drawn, p.bench = true, time.Now(), bench
+}
+
+// Retrying implements experiment.Observer.
+func (p *progress) Retrying(err error) {
+	p.clear()
+	fmt.Fprintln(p.out, render.Plain(fmt.Sprintf("Retrying after a fault on %v", err)))
+}
+
+func (p *progress) clear() {
+	if p.shown {
+		fmt.Fprint(p.out, "\r\x1b[K")
+		p.shown, p.drawn = false, time.Time{}
+	}
+}
+
+func roughly(d time.Duration) string {
+	switch {
+	case d < 100*time.Second:
+		return fmt.Sprintf("%.0f s", max(d.Seconds(), 1))
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	}
+	return fmt.Sprintf("%.1f h", d.Hours())
+}

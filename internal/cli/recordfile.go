@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/record"
+)
+
+// A recordFile is a record being written. Over a file that was there before, it
+// holds events back until the first sample, so that a run that never starts
+// costs nothing.
+type recordFile struct {
+	*record.Writer
+	path             string
+	held             []record.Event
+	written, resumed bool
+}
+
+func (a *app) createRecord(f measureFlags, id string) (file *recordFile, err error) {
+	path, mode := f.output, record.Create
+	if path == "" {
+		if path, err = a.state.RecordPath(id, time.Now()); err != nil {
+			return nil, fmt.Errorf("%w, or name the record with -o", err)
+		}
+	}
+	if f.force {
+		mode = record.Replace
+	}
+	return openRecord(path, mode)
+}
+
+func openRecord(path string, mode record.Mode) (*recordFile, error) {
+	w, err := record.Open(path, mode)
+	if errors.Is(err, fs.ErrExist) {
+		return nil, usagef("%s exists: choose another name, pass --force to overwrite it, or add to it with `run --append`", path)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot write %s: its directory does not exist", path)
+	} else if err != nil {
+		return nil, err
+	}
+	return &recordFile{Writer: w, path: path}, nil
+}
+
+func (f *recordFile) hold(events []record.Event) { f.held = append(f.held, events...) }
+
+// begin writes what is held, unless that would change an earlier file.
+func (f *recordFile) begin() error {
+	if f.Created() {
+		return f.flush()
+	}
+	return nil
+}
+
+func (f *recordFile) save(events ...record.Event) error {
+	f.hold(events)
+	if f.written || slices.ContainsFunc(events, func(e record.Event) bool { return e.Sample != nil || e.End != nil }) {
+		return f.flush()
+	}
+	return nil
+}
+
+func (f *recordFile) flush() error {
+	events := f.held
+	f.held, f.written = nil, true
+	return f.Append(events...)
+}

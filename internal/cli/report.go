@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/saved"
+)
+
+func newReportCommand(a *app) *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "report FILE",
+		Short: "Show a saved run or comparison again",
+		Long:  "Report renders a record, or another tool's output, in any format.",
+		Example: `  osdelta report before.jsonl
+  osdelta report kernels.jsonl --format html > kernels.html
+  osdelta report kernels.jsonl --margin 5% --fail-on worse`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			set, err := saved.Load([]plan.Side{plan.FileSide(args[0])})
+			if err != nil {
+				return err
+			}
+			f.Order = set.Order
+			return a.report(set.Recordings, f)
+		},
+	}
+	f.register(cmd)
+	cmd.Flags().StringVar(&f.side, "side", "", "limit csv and benchfmt to the side of this `name`")
+	return cmd
+}
