@@ -1,0 +1,69 @@
+package wsl
+
+import (
+	"context"
+	"slices"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/winhost"
+	"github.com/osdelta/osdelta/internal/wslconfig"
+	"github.com/osdelta/osdelta/internal/wsljournal"
+)
+
+// HostFacts returns what Windows knows of the system that osdelta runs in, whose
+// own facts are seen. Outside WSL, or without interop, that is nothing. Only the
+// first call takes time.
+func HostFacts(seen facts.Set) (facts.Set, []record.Warning) {
+	if seen[facts.WSLGeneration] == "" {
+		return nil, nil
+	}
+	m, err := thisMachine()
+	if err != nil {
+		return nil, []record.Warning{{Code: "wsl-no-interop", Message: "Windows cannot be reached from this distro, " +
+			"so its facts are missing and WSL's clock is unchecked. Turn [interop] on in /etc/wsl.conf."}}
+	}
+	return m.describe(m.currentSetup(context.Background()), seen, false)
+}
+
+// currentSetup is for a side that takes the machine as it finds it.
+func (m *machine) currentSetup(ctx context.Context) setup {
+	if m.current.file == nil {
+		file, err := m.windows().Config()
+		if err != nil {
+			file = wslconfig.Parse(nil)
+		}
+		m.current = m.setupOf(ctx, file)
+	}
+	return m.current
+}
+
+// describe returns the host's facts, without the settings that the guest is seen
+// not to have. fresh says that the machine has only just booted.
+func (m *machine) describe(up setup, seen facts.Set, fresh bool) (facts.Set, []record.Warning) {
+	host := m.windows()
+	if seen[facts.WSLGeneration] == "1" {
+		return host.Facts(nil), nil
+	}
+	var warnings []record.Warning
+	advice := "WSL reads the file only when it starts: run `wsl --shutdown` if you meant to measure that setting."
+	if fresh {
+		advice = "A company policy or safeMode may override it."
+	}
+	settings := slices.Clone(up.settings)
+	for _, mismatch := range winhost.Mismatches(up.settings, up.kernel, seen) {
+		settings = slices.DeleteFunc(settings, func(s wslconfig.Setting) bool { return s.Key == mismatch.Key })
+		warnings = append(warnings, record.Warning{Code: "wslconfig-not-applied", Message: "In .wslconfig, " + mismatch.Text + ". " + advice})
+	}
+	if m.inside {
+		if host.ConfigPath != "" && wsljournal.Swapped(host.ConfigPath) {
+			warnings = append(warnings, record.Warning{Code: "wslconfig-swapped",
+				Message: ".wslconfig holds the settings of another osdelta run. If that was killed, any osdelta.exe command on Windows puts yours back."})
+		}
+		// From Windows, the controller's own clock is the check.
+		if w := m.clock(); w.Code != "" {
+			warnings = append(warnings, w)
+		}
+	}
+	return host.Facts(settings), warnings
+}

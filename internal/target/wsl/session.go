@@ -1,0 +1,73 @@
+package wsl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/tail"
+	"github.com/osdelta/osdelta/internal/target"
+	"github.com/osdelta/osdelta/internal/target/shell"
+	"github.com/osdelta/osdelta/internal/winhost"
+	"github.com/osdelta/osdelta/internal/wslexe"
+)
+
+type session struct {
+	*shell.Session
+	side      *side
+	inspected bool
+	close     sync.Once
+}
+
+func (c *session) stderr() string { return wslexe.Decode(c.Stderr.Bytes()) }
+
+func (c *session) Console() string { return tail.Lines(c.stderr(), 10) }
+
+func (c *session) Inspect(seen facts.Set) (facts.Set, error) {
+	s := c.side
+	said := wslexe.Warnings(c.stderr())
+	for _, warning := range said {
+		s.warn("wsl-warning", "WSL said when it started: "+warning)
+	}
+	if s.Boots() && !c.inspected {
+		if boot := seen[facts.BootID]; boot != "" && boot == s.lastBoot {
+			return nil, target.Permanent(errors.New("`wsl --shutdown` did not restart the virtual machine: try `wsl --shutdown --force`, or restart Windows"))
+		}
+		c.inspected, s.lastBoot = true, seen[facts.BootID]
+	}
+	var ignored []string
+	for _, m := range winhost.Mismatches(s.setup.settings, s.setup.kernel, seen) {
+		if slices.Contains(s.setup.asked, m.Key) {
+			ignored = append(ignored, m.Text)
+		}
+	}
+	if len(ignored) > 0 {
+		return nil, target.Permanent(fmt.Errorf("WSL did not apply the side's settings: %s. "+
+			"A company policy or safeMode can override them, and `osdelta doctor` checks .wslconfig%s",
+			strings.Join(ignored, "; "), strings.Join(slices.Insert(said, 0, ""), "\nwsl: ")))
+	}
+	if s.asRoot() && s.RootFS == "" {
+		s.warn("wsl-root", fmt.Sprintf("set= needs root, so every side on %s runs as root, your commands included.", s.distro.Name))
+	}
+	set, warnings := s.machine.describe(s.setup, seen, s.Boots())
+	for _, w := range warnings {
+		s.warn(w.Code, w.Message)
+	}
+	return set, nil
+}
+
+// Close leaves no machine running with the side's settings. If the shutdown
+// fails, the next Start or the target's Close tries again, and reports it.
+func (c *session) Close() error {
+	c.close.Do(func() {
+		_ = c.Session.Close()
+		if c.side.entered {
+			_ = c.side.machine.shutdown(context.Background())
+		}
+	})
+	return nil
+}

@@ -1,0 +1,145 @@
+package wsl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/winhost"
+	"github.com/osdelta/osdelta/internal/wslconfig"
+)
+
+// A setup is the .wslconfig that a side runs under.
+type setup struct {
+	file     *wslconfig.File
+	settings wslconfig.Settings
+	// kernel is the release of a custom kernel, if it can be told.
+	kernel string
+	// asked holds the keys that the side set. The rest are the user's own.
+	asked []string
+}
+
+func (m *machine) setupOf(ctx context.Context, file *wslconfig.File) setup {
+	settings := file.Settings(m.windows().Limits)
+	return setup{file: file, settings: settings, kernel: winhost.CustomKernel(ctx, settings)}
+}
+
+// compose applies the side's options to config=, or else to the user's own file.
+func (s *side) compose(ctx context.Context) (setup, error) {
+	file, err := s.machine.ownConfig()
+	if err == nil && s.Config != "" {
+		file, err = s.readConfig()
+	}
+	if err != nil {
+		return setup{}, err
+	}
+	edits, err := s.edits()
+	if err != nil {
+		return setup{}, err
+	}
+	var asked []string
+	for _, e := range edits {
+		if slices.Contains(asked, e.Key) {
+			return setup{}, fmt.Errorf("the side sets %s twice: keep one", e.Key)
+		}
+		if file, err = file.With(e.Key, e.Value); err != nil {
+			return setup{}, err
+		}
+		asked = append(asked, e.Key)
+	}
+	unclamped := file.Settings(wslconfig.Limits{})
+	if s.Append != "" {
+		asked = append(asked, wslconfig.CommandLine)
+		file, err = file.With(wslconfig.CommandLine, strings.TrimSpace(unclamped.Text(wslconfig.CommandLine)+" "+s.Append))
+	}
+	// The modules of the user's own kernel do not fit another.
+	if err == nil && slices.Contains(asked, wslconfig.Kernel) && !slices.Contains(asked, wslconfig.KernelModules) &&
+		unclamped.Text(wslconfig.KernelModules) != "" && s.Config == "" {
+		file, err = file.With(wslconfig.KernelModules, "")
+	}
+	if err != nil {
+		return setup{}, err
+	}
+	up := s.machine.setupOf(ctx, file)
+	up.asked = asked
+	if s.Config != "" {
+		for _, setting := range up.settings {
+			up.asked = append(up.asked, setting.Key)
+		}
+	}
+	return up, s.vet(up)
+}
+
+func (s *side) readConfig() (*wslconfig.File, error) {
+	data, err := os.ReadFile(s.Config)
+	if err != nil {
+		return nil, fmt.Errorf("config=: %w", err)
+	}
+	file := wslconfig.Parse(data)
+	for _, m := range file.Check(s.machine.windows().Limits) {
+		if m.Serious {
+			s.warn("wslconfig-mistake", fmt.Sprintf("%s, line %d: %s %s", s.Config, m.Line, m.Effect, m.Fix))
+		}
+	}
+	return file, nil
+}
+
+// edits returns the side's options, but for append=, as .wslconfig settings.
+func (s *side) edits() ([]plan.Setting, error) {
+	var edits []plan.Setting
+	for _, f := range []struct{ option, key, name string }{
+		{"kernel", wslconfig.Kernel, s.Kernel}, {"modules", wslconfig.KernelModules, s.Modules},
+	} {
+		if f.name != "" {
+			path, err := existingFile(f.option, f.name)
+			if err != nil {
+				return nil, err
+			}
+			edits = append(edits, plan.Setting{Key: f.key, Value: path})
+		}
+	}
+	if s.VCPUs != 0 {
+		edits = append(edits, plan.Setting{Key: wslconfig.Processors, Value: strconv.Itoa(s.VCPUs)})
+	}
+	if s.Memory != 0 {
+		edits = append(edits, plan.Setting{Key: wslconfig.Memory, Value: wslconfig.FormatSize(s.Memory)})
+	}
+	for _, setting := range s.WSLConfig {
+		key, err := wslconfig.Canonical(setting.Key)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, plan.Setting{Key: key, Value: setting.Value})
+	}
+	return edits, nil
+}
+
+// vet refuses what WSL would not boot, or would quietly turn into something else.
+func (s *side) vet(up setup) error {
+	for _, m := range up.file.Check(s.machine.windows().Limits) {
+		for _, setting := range up.settings {
+			if m.Code == "clamped" && m.Line == setting.Line && slices.Contains(up.asked, setting.Key) {
+				return fmt.Errorf("%s: %s %s", setting.Key, m.Effect, strings.TrimSuffix(m.Fix, "."))
+			}
+		}
+	}
+	kernel, modules := up.settings.Text(wslconfig.Kernel), up.settings.Text(wslconfig.KernelModules)
+	switch {
+	case modules != "" && kernel == "":
+		return errors.New("WSL takes modules only with a custom kernel: add kernel=")
+	case kernel == "" || !slices.Contains(up.asked, wslconfig.Kernel):
+		return nil
+	case modules == "":
+		s.warn("wsl-no-modules", fmt.Sprintf("The kernel %s boots with no modules, because WSL attaches its own only to the stock kernel. "+
+			"Whatever it builds as a module (Docker's networking, some file systems) is missing: add modules=FILE.vhd.", kernel))
+	}
+	if up.kernel == "" {
+		s.warn("wsl-kernel-unchecked", fmt.Sprintf("osdelta finds no Linux release in %s, so it cannot check that this kernel is the one that boots.", kernel))
+	}
+	return nil
+}
