@@ -1,0 +1,93 @@
+package doctor
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"github.com/osdelta/osdelta/internal/render"
+	"github.com/osdelta/osdelta/internal/wslconfig"
+)
+
+const indent = "        "
+
+// WriteText writes the report for a terminal.
+func (r *Report) WriteText(w io.Writer, o render.Options) error {
+	width := 80
+	if o.Width > 0 {
+		width = min(max(o.Width, 40), 100)
+	}
+	paint := func(style, s string) string {
+		if !o.Color {
+			return s
+		}
+		return "\x1b[" + style + "m" + s + "\x1b[0m"
+	}
+	const bold = "1"
+	styles := map[Status]string{OK: "32", Warn: "33", Fail: "1;31"}
+
+	var b strings.Builder
+	counts := map[Status]int{}
+	for i, c := range r.Checks {
+		if i == 0 || c.group != r.Checks[i-1].group {
+			fmt.Fprintln(&b, paint(bold, render.Plain(c.group)))
+		}
+		message := strings.TrimSuffix(c.Message, " "+c.Fix)
+		if c.Line > 0 {
+			message = fmt.Sprintf("Line %d: %s", c.Line, message)
+		}
+		fmt.Fprintf(&b, "  %s  %s\n", paint(styles[c.Status], fmt.Sprintf("%-4s", c.Status)), hang(message, width))
+		if c.Fix != "" {
+			fmt.Fprintf(&b, "%s%s\n", indent, hang("Fix: "+c.Fix, width))
+		}
+		counts[c.Status]++
+		if i == len(r.Checks)-1 || c.group != r.Checks[i+1].group {
+			if strings.HasPrefix(c.ID, "wslconfig") {
+				r.writeSettings(&b, width)
+			}
+			b.WriteString("\n")
+		}
+	}
+	fmt.Fprintf(&b, "%d ok, %d warn, %d fail\n", counts[OK], counts[Warn], counts[Fail])
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func (r *Report) writeSettings(b *strings.Builder, width int) {
+	if len(r.settings) > 0 {
+		b.WriteString("\n  What WSL takes from it:\n")
+	}
+	for _, s := range r.settings {
+		value := s.String()
+		if s.Kind == wslconfig.Size {
+			value = wslconfig.FormatSize(s.Number)
+		}
+		fmt.Fprintf(b, "    %s\n", hang(s.Key+" = "+value, width))
+	}
+}
+
+// hang wraps text that starts at the indent. It breaks only at spaces outside
+// backticks, so that commands and paths can be copied.
+func hang(text string, width int) string {
+	text = strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(render.Plain(text))
+	quoted := false
+	var b strings.Builder
+	used := len(indent)
+	for i, word := range strings.FieldsFunc(text, func(r rune) bool {
+		quoted = quoted != (r == '`')
+		return r == ' ' && !quoted
+	}) {
+		if size := displaywidth.String(word); i == 0 {
+			used += size
+		} else if used += 1 + size; used > width {
+			b.WriteString("\n" + indent)
+			used = len(indent) + size
+		} else {
+			b.WriteString(" ")
+		}
+		b.WriteString(word)
+	}
+	return b.String()
+}
