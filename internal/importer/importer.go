@@ -80,6 +80,7 @@ func scan(text string, out *results) error {
 			if p, ok := shell.recognise(line); ok {
 				flush()
 				shell.enter(p)
+				timer.prompted()
 			} else {
 				timer.output(line)
 			}

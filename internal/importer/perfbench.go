@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -277,9 +278,11 @@ func (p *perfBenchReader) readMessaging(line string) (bool, error) {
 	if _, set := o.flag('p', "pipe", valued); set {
 		settings["transport"] = "pipe"
 	}
-	if !o.seen {
+	// A prompt with other groups than the output's was wrapped, or is another run's.
+	groups, _ := o.flag('g', "group", valued)
+	if groups = cmp.Or(groups, "10"); !o.seen || allDigits(groups) && groups != settings["groups"] {
 		p.out.warn("assumed-parameters", "perf does not print the loop count or transport of sched/messaging, so its defaults are assumed: 100 loops over sockets. "+
-			"If you used -l or -p, keep the command line above the output.")
+			"If you used -l or -p, keep the whole command on one line above the output.")
 	}
 	settings.pin(o.cpus)
 	p.out.add(p.series("sched/messaging"), reading{bench.Wall, wall})

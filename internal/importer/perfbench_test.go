@@ -36,6 +36,7 @@ func perfCases() []importCase {
 		reads("messaging", messaging, "sched/messaging:groups=20:loops=100 wall=1.25", "! assumed-parameters"),
 		reads("messaging options", "$ perf bench sched messaging -g 20\n"+messaging+"$ perf bench sched messaging -g20 -tpl500\n"+threads(messaging)+"$ perf bench sched messaging --nr_loops=7 -g 20\n"+messaging,
 			"sched/messaging:groups=20:loops=100 wall=1.25", "sched/messaging:groups=20:loops=500:mode=thread:transport=pipe wall=1.25", "sched/messaging:groups=20:loops=7 wall=1.25"),
+		reads("messaging prompt wrapped", "$ perf bench sched messaging\n-g 20\n"+messaging, "sched/messaging:groups=20:loops=100 wall=1.25", "! assumed-parameters"),
 		refuses("messaging variable", "$ perf bench sched messaging -l $n\n"+messaging, "shell variable"),
 		reads("functions", version+memcpy+" 2.000000 GB/sec\n# function 'x86-64-movsq' (movsq-based memcpy() in arch/x86/lib/memcpy_64.S)\n# Copying 1GB bytes ...\n 512.000000d KB/sec\n"+
 			"# function 'x86-64-unrolled' (unrolled memcpy() in arch/x86/lib/memcpy_64.S)\n# Copying 1GB bytes ...\n 1.500000 MB/sec\n",

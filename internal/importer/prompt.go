@@ -64,7 +64,7 @@ func (s *session) recognise(line string) (prompt, bool) {
 	case p.measures():
 		return p, !waiting || p.sign == now.sign
 	case now.line == "":
-		return p, p.sign != "#" && p.sign != "+" || p.open
+		return p, line[0] != '#' && line[0] != '+' || p.open
 	}
 	return p, !now.certain && p.sign == now.sign && !waiting && (!now.loop || p.open)
 }

@@ -1,17 +1,26 @@
 package importer
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
+
+// maxLine bounds the work spent on a line of some program's output.
+const maxLine = 64 << 10
 
 // visible returns what a terminal showed of a line: no colour codes, titles or
 // erased characters, and single spaces between its words.
 func visible(raw string) string {
 	line := strings.TrimSpace(raw)
+	if len(line) > maxLine {
+		line = line[len(line)-maxLine:] // time's figures can only be at the end
+	}
 	for i := range len(line) {
 		if c := line[i]; c < ' ' && c != '\t' || c > '~' {
 			line = printed(line)
@@ -24,25 +33,67 @@ func visible(raw string) string {
 	return withoutTimestamp(line)
 }
 
-func printed(line string) string {
-	if strings.IndexByte(line, ansi.ESC) >= 0 {
-		line = ansi.Strip(line)
-	}
-	out := make([]byte, 0, len(line))
-	for _, r := range line {
+// printed replays the line editing that a capture by script(1) holds.
+func printed(raw string) string {
+	editable := len(raw) <= maxPrompt // editing is quadratic, and nobody types more
+	var row screenRow
+	for raw != "" {
+		if raw[0] == ansi.ESC {
+			sequence, _, size, _ := ansi.DecodeSequence(raw, ansi.NormalState, nil)
+			if control, ok := strings.CutPrefix(sequence, "\x1b["); ok && control != "" && editable {
+				row.edit(control[len(control)-1], control[:len(control)-1])
+			}
+			raw = raw[max(size, 1):]
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(raw)
+		raw = raw[size:]
 		switch {
 		case r == '\b':
-			for len(out) > 0 && out[len(out)-1]&0xc0 == 0x80 {
-				out = out[:len(out)-1]
-			}
-			out = out[:max(len(out)-1, 0)]
+			row.edit('D', "")
 		case unicode.IsSpace(r):
-			out = append(out, ' ')
-		case !unicode.IsControl(r) && !unicode.Is(unicode.Cf, r):
-			out = append(out, string(r)...)
+			row.put(' ')
+		case !unicode.IsControl(r) && (r < utf8.RuneSelf || !unicode.Is(unicode.Cf, r)):
+			row.put(r)
 		}
 	}
-	return strings.TrimSpace(string(out))
+	return strings.TrimSpace(string(row.cells))
+}
+
+// A screenRow is one row of a terminal.
+type screenRow struct {
+	cells  []rune
+	cursor int
+}
+
+func (s *screenRow) put(r rune) {
+	if s.cursor == len(s.cells) {
+		s.cells = append(s.cells, r)
+	}
+	s.cells[s.cursor] = r
+	s.cursor++
+}
+
+// edit applies the control sequences that move along a row or change it.
+func (s *screenRow) edit(action byte, argument string) {
+	n, _ := strconv.Atoi(argument)
+	n = min(max(n, 1), 256)
+	switch action {
+	case 'D':
+		s.cursor = max(s.cursor-n, 0)
+	case 'C':
+		for s.cursor += n; len(s.cells) < s.cursor; {
+			s.cells = append(s.cells, ' ')
+		}
+	case 'G':
+		s.cursor = min(n-1, len(s.cells))
+	case 'K', 'J':
+		s.cells = s.cells[:s.cursor]
+	case 'P':
+		s.cells = slices.Delete(s.cells, s.cursor, min(s.cursor+n, len(s.cells)))
+	case '@':
+		s.cells = slices.Insert(s.cells, s.cursor, slices.Repeat([]rune{' '}, n)...)
+	}
 }
 
 // squeeze makes each run of spaces and tabs in a trimmed line one space.

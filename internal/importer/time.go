@@ -14,11 +14,16 @@ type timeReader struct {
 	shell *session
 	run   timing
 	// failure is time's own word that the next run failed.
-	failure     string
-	failureLine int
+	failure failure
 	// last is the command's latest line of output.
 	last     string
 	lastLine int
+}
+
+// A failure is why a run failed, "" if it did not, and the line that says so.
+type failure struct {
+	why  string
+	line int
 }
 
 // A timing is the run being read.
@@ -26,6 +31,7 @@ type timing struct {
 	line                 int // where it starts; 0 for no run
 	command              string
 	wall, user, sys, rss number
+	failure              failure
 	// doubtful says that other output ran into its first line.
 	doubtful bool
 	verbose  bool
@@ -34,7 +40,8 @@ type timing struct {
 
 func (t *timeReader) start(command string) {
 	t.flush()
-	t.run = timing{line: t.out.line, command: command}
+	t.run = timing{line: t.out.line, command: command, failure: t.pendingFailure()}
+	t.failure, t.last = failure{}, ""
 }
 
 func (t *timeReader) output(line string) { t.last, t.lastLine = line, t.out.line }
@@ -64,7 +71,7 @@ func (t *timeReader) readLine(line string) (bool, error) {
 		for _, notice := range []string{"Command exited with non-zero status ", "Command terminated by signal ", "Command stopped by signal "} {
 			if _, code, ok := strings.Cut(line, notice); ok && allDigits(code) {
 				t.flush()
-				t.failure, t.failureLine = "the c"+notice[1:]+code, t.out.line
+				t.failure = failure{"the c" + notice[1:] + code, t.out.line}
 				return true, nil
 			}
 		}
@@ -207,8 +214,8 @@ func (t *timeReader) readVerbose(label, value string) (took bool, err error) {
 	case label == "Maximum resident set size (kbytes)":
 		t.run.rss, err = parseCount(value)
 	case label == "Exit status":
-		if value != "0" && t.failure == "" {
-			t.failure, t.failureLine = "the command exited with status "+strings.Trim(quote(value), `"`), t.out.line
+		if value != "0" && t.run.failure.why == "" {
+			t.run.failure = failure{"the command exited with status " + strings.Trim(quote(value), `"`), t.out.line}
 		}
 		t.flush()
 	default:
@@ -225,30 +232,29 @@ var failureSigns = sync.OnceValue(func() *regexp.Regexp {
 		`|(?:Killed|Terminated|Aborted|Segmentation fault|Bus error|Illegal instruction)(?: \(core dumped\))?$)`)
 })
 
-// failed returns why the run starting at a line failed, or "", and forgets it.
-func (t *timeReader) failed(start int) (why string, line int) {
-	why, line = t.failure, t.failureLine
-	if why == "" && t.last != "" && t.lastLine < start && start-t.lastLine <= 3 {
-		line = t.lastLine
-		if strings.HasPrefix(t.last, "^C") || strings.HasSuffix(t.last, "^C") {
-			why = "the command was interrupted"
-		} else if failureSigns().MatchString(t.last[:min(len(t.last), maxPrompt)]) {
-			why = "the command failed with " + quote(t.last)
-		}
+// pendingFailure returns what the lines above say against a run that starts here.
+func (t *timeReader) pendingFailure() failure {
+	switch {
+	case t.failure.why != "" || t.last == "" || t.out.line-t.lastLine > 4:
+		return t.failure
+	case strings.HasPrefix(t.last, "^C") || strings.HasSuffix(t.last, "^C"):
+		return failure{"the command was interrupted", t.lastLine}
+	case failureSigns().MatchString(t.last[:min(len(t.last), maxPrompt)]):
+		return failure{"the command failed with " + quote(t.last), t.lastLine}
 	}
-	return why, line
+	return failure{}
 }
+
+// prompted forgets the output of earlier commands.
+func (t *timeReader) prompted() { t.failure, t.last = failure{}, "" }
 
 func (t *timeReader) flush() {
 	run := t.run
 	if run.line == 0 {
 		return
 	}
-	why, line := t.failed(run.line)
-	t.run, t.failure = timing{}, ""
-	if t.lastLine < run.line {
-		t.last = ""
-	}
+	t.run = timing{}
+	why, line := run.failure.why, run.failure.line
 	if run.doubtful {
 		return
 	}

@@ -87,6 +87,10 @@ func promptCases() []importCase {
 		reads("group", "$ time (make; make test)\n"+one+"$ time make\n"+two, "cmd/( make ; make test ) wall=1", "cmd/make wall=2"),
 		reads("first prompt not copied", one+"$ time make\n"+two, append(pooled, "! mixed-commands")...),
 		reads("typing slip", "$ time mak\nbash: mak: command not found\n"+one+"$ time makk\b \be\n"+two, "cmd/timed wall=2", "! failed-command"),
+		reads("line editing", "$ time make\n"+one+"$ time mxxe tst\b\b\x1b[1@e\x1b[6D\x1b[2P\x1b[2@ak\x1b[6C junk\x1b[5D\x1b[K\n"+two, apart...),
+		reads("zsh failure", "box% time mak\nzsh: command not found: mak\nmak  0.00s user 0.00s system 63% cpu 0.001 total\n%\nbox% time make\nmake  1.00s user 0.00s system 63% cpu 2.000 total\n",
+			"cmd/timed wall=2 user=1 sys=0", "! failed-command"),
+		reads("earlier failure", "$ mak\nbash: mak: command not found\n$ time make\n"+one, "cmd/timed wall=1"),
 		reads("labels", "\tCommand being timed: \"make\"\n\tElapsed (wall clock) time (h:mm:ss or m:ss): 0:01.00\n"+
 			"\tCommand being timed: \"make test\"\n\tElapsed (wall clock) time (h:mm:ss or m:ss): 0:02.00\n", apart...),
 		reads("label beats prompt", "$ time make\n"+one+"\tCommand being timed: \"make test\"\n\tElapsed (wall clock) time (h:mm:ss or m:ss): 0:02.00\n", apart...),
