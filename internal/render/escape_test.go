@@ -83,7 +83,7 @@ func TestSettleCommandsMerge(t *testing.T) {
 	got := settleCommands([]analysis.Advice{
 		{Settle: "osdelta compare 'a b' c --bench app/redis,app/sqlite --rounds 9", SettleBench: []string{"app/redis", "app/sqlite"}},
 		{},
-		{Settle: "osdelta compare 'a b' c --bench 'fs/*,app/sqlite' --rounds 9", SettleBench: []string{"fs/*", "app/sqlite"}},
+		{Settle: "osdelta compare 'a b' c --bench 'fs/*,app/sqlite' --rounds 4", SettleBench: []string{"fs/*", "app/sqlite"}},
 		{Settle: "osdelta compare 'a b' c --cmd 'x=make x'"},
 		{Settle: "osdelta compare 'a b' c --cmd 'x=make x'"},
 	})

@@ -60,8 +60,8 @@ func footnotes(r *analysis.Report, benches []benchmark) []string {
 	for _, note := range notes.keys {
 		labels := notes.members[note]
 		who := series(labels, 5)
-		if len(labels) == compared && compared > 1 {
-			who = "Every row"
+		if len(labels) == compared && compared > 1 && !judged {
+			who = "No verdicts"
 		}
 		out = append(out, who+": "+strings.TrimSuffix(note, ".")+".")
 	}
@@ -117,7 +117,7 @@ func method(r *analysis.Report, benches []benchmark) string {
 func roundKind(s analysis.Side) string {
 	switch {
 	case s.Instrument != "":
-		return "one result from " + s.Instrument
+		return "one imported result (" + s.Instrument + ")"
 	case s.FreshBoots:
 		return "a fresh boot"
 	default:

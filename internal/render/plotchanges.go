@@ -116,7 +116,7 @@ func (a axis) ticks() []tick {
 	const apart = 14
 	var taken []float64
 	var ticks []tick
-	for _, change := range []float64{0, 0.1, -0.1, 1, -0.5, 9, -0.9, 99, 0.5, 0.25, -0.25, 0.05, -0.05, 0.02, -0.02} {
+	for _, change := range []float64{0, 0.1, -0.1, 1, -0.5, 9, -0.9, 99, -0.75, 0.5, 0.25, -0.25, 0.05, -0.05, 0.02, -0.02} {
 		at, _ := a.place(change)
 		if change != 0 && (at < 5 || at > 95) || slices.ContainsFunc(taken, func(t float64) bool { return math.Abs(t-at) < apart }) {
 			continue

@@ -44,10 +44,11 @@ func TestGoldenJSON(t *testing.T) {
 	rig.Golden(t, "testdata/regression.json", []byte(got))
 }
 
+// The study prints -11.25% for sched/pipe. Its rates give -11.25502%.
 func TestStudyShowsItsNineChanges(t *testing.T) {
 	for _, format := range []string{"text", "md", "html"} {
 		out := strings.ReplaceAll(rendered(t, format, study(t), Options{}), "&#43;", "+")
-		for _, change := range strings.Fields("+3.98% -3.83% +12.68% -11.25% -10.06% +61.22% -3.91% -3.21% -15.98%") {
+		for _, change := range strings.Fields("+3.98% -3.83% +12.68% -11.26% -10.06% +61.22% -3.91% -3.21% -15.98%") {
 			if !strings.Contains(out, change) {
 				t.Errorf("%s lacks %s", format, change)
 			}

@@ -170,7 +170,11 @@ func adviceSections(r *analysis.Report) document {
 	}
 	if commands := settleCommands(r.Advice); len(commands) > 0 {
 		last := &d[len(d)-1]
-		last.say(normal, "To settle what is unknown:")
+		if strings.HasPrefix(commands[0], "osdelta run ") {
+			last.say(normal, "To settle what is unknown, run this on each side and compare the files:")
+		} else {
+			last.say(normal, "To settle what is unknown:")
+		}
 		for _, command := range commands {
 			last.add(block{Command: command})
 		}
