@@ -37,7 +37,10 @@ func workloadCatalogue() []Benchmark {
 			"A latency runs from just before a request is written until its reply has been read. " +
 			"The nearest peer is `redis-benchmark -s SOCKET -c 50 -t set,get -r 10000 -d 64`.",
 		Matters: "Caches, queues and other in-memory servers, which spend much of their time in socket calls and wake-ups.",
-		Params:  []Param{clients("50")},
+		Params: []Param{
+			clients("50"),
+			{Name: "client", Kind: Choice, Default: "standard", Choices: []string{"standard", "lean"}, Help: "standard makes the system calls of redis-benchmark, which can be the limit; lean only writes and reads, and so finds the server's"},
+		},
 	}, {
 		Name: "app/sqlite", Version: 1, Metrics: AppMetrics,
 		Summary: "SQLite, in memory or with durable commits",
@@ -66,9 +69,24 @@ func workloadCatalogue() []Benchmark {
 		Summary: "a shell script that starts many processes",
 		Timed: "One run of a POSIX script under `/bin/sh`. Each step runs a plain command, a command substitution and a two-stage pipeline: " +
 			"four processes, of which three exec the system's `cat` or `expr`. The environment holds only `LC_ALL=C`. " +
-			"A count passed through every step is checked. The shell's name is recorded, since shells and C libraries differ greatly here.",
+			"A count passed through every step is checked. The shell's name is recorded, since shells and C libraries differ greatly here. " +
+			"Most kernels split CPU time by timer ticks, and count a process that no tick hits as all `user`, so trust only the sum of `user` and `sys`.",
 		Matters: "Configure scripts, makefiles, test suites and shell prompts.",
 		Params:  []Param{{Name: "steps", Kind: Count, Default: "50", Min: 1, Max: 1000000, Help: "steps, of four processes each"}},
+	}, {
+		Name: "app/container", Version: 1, Metrics: []Metric{Wall, Rate},
+		Summary: "start and end many containers at once",
+		Timed: "Several processes each start containers, one after another. A start makes user, mount, PID, UTS and IPC namespaces, " +
+			"mounts a tmpfs root, `/proc` and `/tmp`, enters the root and execs a tiny generated program; the namespaces go when that exits. " +
+			"Every call is checked, and that the program ran as process 1. There are no cgroups, images or daemon, and no mount is visible outside. " +
+			"Where user namespaces are forbidden, root does without them, and a comparison of the two ways is flagged.",
+		Matters: "Sandboxes, and test suites and CI jobs that start many short-lived containers. " +
+			"It is the kernel's share of that work, and grows with the number of mounts on the machine.",
+		Params: []Param{
+			{Name: "parallel", Kind: Count, Default: "8", Min: 1, Max: 256, Help: "containers at once"},
+			{Name: "starts", Kind: Count, Default: "20", Min: 1, Max: 100000, Help: "containers that each of those slots runs"},
+			{Name: "network", Kind: Choice, Default: "host", Choices: []string{"host", "private"}, Help: "private adds a network namespace; the kernel removes those in the background, which can disturb the next sample"},
+		},
 	}, {
 		Name: "build/go", Version: 1, Metrics: ProcessMetrics, Timeout: 2 * time.Hour, Notice: goBuildNotice,
 		Summary: "a Go build from an empty cache",

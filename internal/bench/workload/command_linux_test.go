@@ -56,13 +56,26 @@ func TestSmallPeakRSSAgreesWithGNUTime(t *testing.T) {
 	}
 }
 
+func TestCommandInheritsNothingOfTheWorker(t *testing.T) {
+	// Go raises its own limit on open files, and the launcher blocks signals.
+	const report = "ulimit -Sn; grep -E 'SigBlk|SigIgn' /proc/self/status; ls /proc/self/fd"
+	dir := t.TempDir()
+	a := sideAfter(t, nil, "ulimit -Sn 200; cd '"+dir+"'; ("+report+") >want")
+	measure(t, a, command("("+report+") >got"))
+	want, _ := os.ReadFile(filepath.Join(dir, "want"))
+	if got, err := os.ReadFile(filepath.Join(dir, "got")); err != nil || string(got) != string(want) {
+		t.Errorf("the command has:\n%s%v\nwant:\n%s", got, err, want)
+	}
+}
+
 func TestCommandFailures(t *testing.T) {
 	a := agenttest.Start(t, wire.Open{})
 	for text, want := range map[string][]string{
 		"echo first >&2; echo last >&2; exit 7": {"exit status 7: first\nlast"},
 		"kill -INT $$":                          {"signal 2 (SIGINT)"},
 		"no-such-program-here":                  {"exit status 127", "no-such-program-here"},
-		"echo >&3":                              {"exit status"},
+		"true\x00; false":                       {"NUL"},
+		"#" + strings.Repeat("long", 50000):     {"argument list too long"},
 		"yes | head -c 5000000 >&2; sleep 0.3; echo end >&2; false": {"exit status 1: y\ny", "y\nend"},
 	} {
 		wantFailure(t, a.Measure(command(text), 0), want...)

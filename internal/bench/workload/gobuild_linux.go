@@ -64,10 +64,8 @@ func checkGoBuild(job bench.Job) error {
 	if _, err := sourceOf(job); err != nil {
 		return err
 	}
-	if _, err := findGo(job.Env); err != nil {
-		return err
-	}
-	return checkShell(job)
+	_, err := findGo(job.Env)
+	return err
 }
 
 // goReleaserRoom is a floor: GoReleaser's modules, and some of what they compile to.

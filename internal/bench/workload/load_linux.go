@@ -23,6 +23,10 @@ type load struct {
 	poller  *poller
 	clients []client
 	buffer  []byte
+	// reregister makes the system calls that redis-benchmark does: it waits until
+	// a socket is writable, at the price of five epoll_ctl calls a request.
+	reregister bool
+	start      time.Time
 	// latencies and elapsed add up over runs.
 	latencies []time.Duration
 	elapsed   time.Duration
@@ -31,8 +35,8 @@ type load struct {
 type client struct {
 	socket int
 	sent   time.Duration
-	// awaited is the part of the reply that is yet to come.
-	awaited []byte
+	// The reply shrinks as it arrives.
+	exchange
 }
 
 const (
@@ -60,45 +64,58 @@ func newLoad(sockets []int) (*load, error) {
 // run goes round the script for a period, and for at least the given number of
 // requests. Every reply is checked.
 func (l *load) run(script []exchange, least int, period time.Duration) error {
-	start := time.Now()
-	requests, busy := 0, 0
-	send := func(c *client, now time.Duration) error {
-		next := script[requests%len(script)]
-		requests++
-		busy++
-		c.sent, c.awaited = now, next.reply
-		return writeAll(c.socket, next.request)
-	}
-	for i := range l.clients {
-		if err := send(&l.clients[i], time.Since(start)); err != nil {
+	l.start = time.Now()
+	requests := 0
+	for ; requests < len(l.clients); requests++ {
+		if err := l.begin(requests, script[requests%len(script)]); err != nil {
 			return err
 		}
 	}
-	for busy > 0 {
+	for busy := len(l.clients); busy > 0; {
 		events, err := l.poller.wait()
 		if err != nil {
 			return err
 		}
 		for _, event := range events {
-			c := &l.clients[event.Fd]
-			if err := c.receive(l.buffer); err != nil {
-				return err
-			}
-			if len(c.awaited) > 0 {
-				continue
-			}
-			now := time.Since(start)
-			l.latencies = append(l.latencies, now-c.sent)
-			busy--
-			if now < period || requests < least {
-				if err := send(c, now); err != nil {
-					return err
+			i := int(event.Fd)
+			c := &l.clients[i]
+			if event.Events&unix.EPOLLOUT != 0 {
+				err = l.send(i)
+			} else if err = c.receive(l.buffer); err == nil && len(c.reply) == 0 {
+				now := time.Since(l.start)
+				l.latencies = append(l.latencies, now-c.sent)
+				if now < period || requests < least {
+					err = l.begin(i, script[requests%len(script)])
+					requests++
+				} else {
+					busy--
 				}
+			}
+			if err != nil {
+				return err
 			}
 		}
 	}
-	l.elapsed += time.Since(start)
+	l.elapsed += time.Since(l.start)
 	return nil
+}
+
+// begin gives the i'th client its next exchange.
+func (l *load) begin(i int, next exchange) error {
+	l.clients[i].exchange = next
+	if l.reregister {
+		return l.poller.control(i, unix.EPOLLOUT, unix.EPOLL_CTL_MOD, unix.EPOLL_CTL_DEL, unix.EPOLL_CTL_ADD)
+	}
+	return l.send(i)
+}
+
+func (l *load) send(i int) error {
+	c := &l.clients[i]
+	c.sent = time.Since(l.start)
+	if err := writeAll(c.socket, c.request); err != nil || !l.reregister {
+		return err
+	}
+	return l.poller.control(i, unix.EPOLLIN, unix.EPOLL_CTL_DEL, unix.EPOLL_CTL_ADD)
 }
 
 func (c *client) receive(buffer []byte) error {
@@ -106,11 +123,11 @@ func (c *client) receive(buffer []byte) error {
 	if err != nil {
 		return err
 	}
-	rest, ok := bytes.CutPrefix(c.awaited, data)
+	rest, ok := bytes.CutPrefix(c.reply, data)
 	if !ok {
-		return fmt.Errorf("self-check failed: the reply has %.80q in place of %.80q", data, c.awaited)
+		return fmt.Errorf("self-check failed: the reply has %.80q in place of %.80q", data, c.reply)
 	}
-	c.awaited = rest
+	c.reply = rest
 	return nil
 }
 

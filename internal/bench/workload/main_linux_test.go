@@ -2,18 +2,41 @@ package workload_test
 
 import (
 	"os"
+	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/osdelta/osdelta/internal/agent"
 	"github.com/osdelta/osdelta/internal/agent/agenttest"
 	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/target/process"
 	"github.com/osdelta/osdelta/internal/wire"
 )
 
 func TestMain(m *testing.M) {
 	agent.Main()
 	os.Exit(m.Run())
+}
+
+type session struct{ *process.Process }
+
+func (session) Inspect(facts.Set) (facts.Set, error) { return nil, nil }
+
+// sideAfter opens an agent that a shell, started through prefix, execs after setup.
+func sideAfter(t *testing.T, prefix []string, setup string) *agenttest.Agent {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	args := slices.Concat(prefix, []string{"/bin/sh", "-ec", setup + `; exec "$0" "$1"`, self, wire.AgentArg})
+	p, err := process.Start(exec.Command(args[0], args[1:]...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return agenttest.Attach(t, session{p}, wire.Open{})
 }
 
 // spec reads one benchmark as --bench does.

@@ -11,6 +11,7 @@ func Measurements() map[string]bench.Measurement {
 		"app/sqlite":        {Check: found(findSQLite), Sample: sampleSQLite},
 		"app/rpc":           {Sample: sampleRPC},
 		"app/spawn":         {Check: found(findSpawned), Sample: sampleSpawn},
+		"app/container":     {Check: found(chooseContainer), Sample: sampleContainer},
 		"build/go":          {Check: checkGoBuild, Prepare: prepareGoBuild, Sample: sampleGoBuild},
 		"build/goreleaser":  {Check: checkGoReleaser, Prepare: prepareGoBuild, Sample: sampleGoBuild},
 	}

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -30,19 +31,18 @@ func (p program) start(stderr *capture, extra ...uintptr) (pid int, err error) {
 		return 0, err
 	}
 	defer null.Close()
-	files := []uintptr{null.Fd(), null.Fd(), stderr.Fd()}
-	for fd, f := range []*os.File{p.stdin, p.stdout} {
-		if f != nil {
-			files[fd] = f.Fd()
-		}
-	}
-	pid, err = syscall.ForkExec(p.args[0], p.args, &syscall.ProcAttr{Dir: p.dir, Env: lastWins(p.env), Files: append(files, extra...)})
+	pid, err = syscall.ForkExec(p.args[0], p.args, &syscall.ProcAttr{Dir: p.dir, Env: lastWins(p.env), Files: append(p.files(null, stderr), extra...)})
 	if errors.Is(err, syscall.EAGAIN) {
 		return 0, errProcessLimit
 	} else if err != nil {
 		return 0, fmt.Errorf("starting %s in %s: %w", p.args[0], p.dir, err)
 	}
 	return pid, nil
+}
+
+// files returns what becomes the program's descriptors 0, 1 and 2.
+func (p program) files(null *os.File, stderr *capture) []uintptr {
+	return []uintptr{cmp.Or(p.stdin, null).Fd(), cmp.Or(p.stdout, null).Fd(), stderr.Fd()}
 }
 
 var errProcessLimit = &bench.SkipError{Reason: "the process limit is too low: raise `ulimit -u` or the cgroup's pids.max"}
@@ -58,7 +58,7 @@ func (p program) run(temp string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := await(pid); err != nil {
+	if err := await(pid); err != nil {
 		return stderr.explain(err)
 	}
 	return nil
@@ -83,15 +83,15 @@ func (p program) printed(temp string, execute func(program) error) (string, erro
 
 // await waits for a child to succeed. Like init, it reaps adopted orphans
 // meanwhile, since a script may be waiting for its daemon to disappear.
-func await(pid int) (usage syscall.Rusage, err error) {
+func await(pid int) error {
 	var status syscall.WaitStatus
 	for {
-		ended, err := syscall.Wait4(-1, &status, 0, &usage)
+		ended, err := syscall.Wait4(-1, &status, 0, nil)
 		if ended == pid {
-			return usage, statusError(status)
+			return statusError(status)
 		}
 		if err != nil && !errors.Is(err, syscall.EINTR) {
-			return usage, os.NewSyscallError("wait4", err)
+			return os.NewSyscallError("wait4", err)
 		}
 	}
 }

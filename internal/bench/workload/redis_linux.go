@@ -86,6 +86,7 @@ func loadRedis(job bench.Job, path string, log *capture) (bench.Result, error) {
 	if err != nil {
 		return bench.Result{}, err
 	}
+	l.reregister = job.Spec.Params["client"] == "standard"
 	sets, gets := redisScripts()
 	return l.measure(server, job.Slice, sets, gets)
 }

@@ -10,10 +10,11 @@ import (
 
 // These calls are raw, so that Go's scheduler and poller add nothing to them.
 
-// A poller says which of a list of sockets can be read.
+// A poller says which of a list of sockets are ready: at first, to be read.
 type poller struct {
-	fd     int
-	events []unix.EpollEvent
+	fd      int
+	sockets []int
+	events  []unix.EpollEvent
 }
 
 func newPoller(sockets []int) (*poller, error) {
@@ -21,12 +22,23 @@ func newPoller(sockets []int) (*poller, error) {
 	if err != nil {
 		return nil, descriptorError("epoll_create1", err)
 	}
-	for i, socket := range sockets {
-		if err := unix.EpollCtl(fd, unix.EPOLL_CTL_ADD, socket, &unix.EpollEvent{Events: unix.EPOLLIN, Fd: int32(i)}); err != nil {
-			return nil, errors.Join(os.NewSyscallError("epoll_ctl", err), unix.Close(fd))
+	p := &poller{fd, sockets, make([]unix.EpollEvent, len(sockets))}
+	for i := range sockets {
+		if err := p.control(i, unix.EPOLLIN, unix.EPOLL_CTL_ADD); err != nil {
+			return nil, errors.Join(err, unix.Close(fd))
 		}
 	}
-	return &poller{fd, make([]unix.EpollEvent, len(sockets))}, nil
+	return p, nil
+}
+
+// control applies epoll_ctl operations to the i'th socket.
+func (p *poller) control(i int, events uint32, operations ...int) error {
+	for _, op := range operations {
+		if err := unix.EpollCtl(p.fd, op, p.sockets[i], &unix.EpollEvent{Events: events, Fd: int32(i)}); err != nil {
+			return os.NewSyscallError("epoll_ctl", err)
+		}
+	}
+	return nil
 }
 
 // wait returns events whose Fd is an index into the list. It may return none:

@@ -15,7 +15,7 @@ func findSQLite(job bench.Job) (string, error) {
 	if err != nil {
 		return "", bench.Skipf("needs sqlite3: `apt install sqlite3`, `apk add sqlite` or `dnf install sqlite`")
 	}
-	return path, checkShell(job)
+	return path, nil
 }
 
 // A sqlWork is a script, and what it prints when all of it has been done.

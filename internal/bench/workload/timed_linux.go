@@ -1,11 +1,7 @@
 package workload
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -68,91 +64,9 @@ func (p program) time(temp string) (timing, error) {
 		return timing{}, err
 	}
 	defer stderr.close()
-	run := p.timeFromGate
-	if unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
-		run = p.timeDirectly
-	}
-	t, err := run(stderr)
+	t, err := p.launch(stderr)
 	if err != nil {
 		return timing{}, stderr.explain(err)
 	}
 	return t, nil
-}
-
-// gateScript forks a subshell that announces itself on descriptor 3, waits
-// there for a line, and becomes the program. The last command keeps shells from
-// saving the fork.
-const gateScript = `(echo >&3 && read -r osdelta_gate <&3 && exec "$@" 3>&-); exit 1`
-
-// timeFromGate has a small shell fork the process, adopts it, and only then
-// starts the clock and lets it exec. That keeps Go's spawning out of the time,
-// and Go's memory out of the peak RSS, which Linux carries across an exec.
-func (p program) timeFromGate(stderr *capture) (timing, error) {
-	gate, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return timing{}, os.NewSyscallError("socketpair", err)
-	}
-	defer unix.Close(gate[0])
-	if err := unix.SetsockoptInt(gate[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1); err != nil {
-		_ = unix.Close(gate[1])
-		return p.timeDirectly(stderr)
-	}
-	p.args = slices.Concat([]string{shell, "-c", gateScript, "sh"}, p.args)
-	parent, err := p.start(stderr, uintptr(gate[1]))
-	_ = unix.Close(gate[1])
-	if err != nil {
-		return timing{}, err
-	}
-	pid, err := sender(gate[0])
-	_ = syscall.Kill(parent, syscall.SIGKILL)
-	_, _ = await(parent)
-	if err != nil {
-		return timing{}, err
-	}
-	before, err := usageSoFar(pid)
-	if err != nil {
-		return timing{}, err
-	}
-
-	line := []byte{'\n'}
-	start := time.Now()
-	if _, err := unix.Write(gate[0], line); err != nil {
-		return timing{}, os.NewSyscallError("write", err)
-	}
-	usage, err := await(pid)
-	wall := time.Since(start)
-	return timing{wall, countersSince(countersOf(before), countersOf(usage)), usage.Maxrss}, err
-}
-
-// usageSoFar stops a child for a moment, which makes wait4 report on it.
-func usageSoFar(pid int) (usage syscall.Rusage, err error) {
-	_ = syscall.Kill(pid, syscall.SIGSTOP) // wait4 tells if it is gone
-	_, err = syscall.Wait4(pid, nil, syscall.WUNTRACED, &usage)
-	_ = syscall.Kill(pid, syscall.SIGCONT)
-	return usage, os.NewSyscallError("wait4", err)
-}
-
-// sender reads a byte and returns the process that wrote it.
-func sender(socket int) (pid int, err error) {
-	control := make([]byte, unix.CmsgSpace(unix.SizeofUcred))
-	if n, size, _, _, _ := unix.Recvmsg(socket, make([]byte, 1), control, 0); n == 1 {
-		if messages, _ := unix.ParseSocketControlMessage(control[:size]); len(messages) == 1 {
-			if who, err := unix.ParseUnixCredentials(&messages[0]); err == nil && who.Pid > 0 {
-				return int(who.Pid), nil
-			}
-		}
-	}
-	return 0, errors.New(shell + " could not start a process")
-}
-
-// timeDirectly is for emulators that cannot adopt a process. The peak RSS may
-// then be the worker's own, so it is left out.
-func (p program) timeDirectly(stderr *capture) (timing, error) {
-	start := time.Now()
-	pid, err := p.start(stderr)
-	if err != nil {
-		return timing{}, err
-	}
-	usage, err := await(pid)
-	return timing{time.Since(start), countersOf(usage), 0}, err
 }
