@@ -129,6 +129,7 @@ Exit status: 0 done; 1 failure; 2 wrong usage; 3 done, but a benchmark failed;
 		newReportCommand(a),
 		newResumeCommand(a),
 		newEnvCommand(a),
+		newDoctorCommand(a),
 		newListCommand(a),
 		newVersionCommand(a),
 	)

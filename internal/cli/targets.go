@@ -27,6 +27,8 @@ func (a *app) openTarget(t plan.Target, host target.Host) (target.Target, error)
 			return nil, err
 		}
 		return a.hostFacts(here, host), nil
+	case plan.WSL:
+		return a.openWSL(t, host)
 	default:
 		return nil, fmt.Errorf("unknown target %q", t.Kind)
 	}

@@ -85,7 +85,7 @@ func Probe(ctx context.Context, path string) (System, error) {
 	if s.OnWindows || s.Linux[facts.WSLGeneration] != "" {
 		s.probeWindows(ctx)
 	}
-	return s, ctx.Err()
+	return s, nil
 }
 
 func (s *System) probeWindows(ctx context.Context) {

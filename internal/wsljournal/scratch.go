@@ -2,6 +2,7 @@ package wsljournal
 
 import (
 	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,9 @@ func scratchRoot(stateDir string) string { return filepath.Join(stateDir, "wsl-s
 
 // NewScratch claims a fresh name.
 func NewScratch(stateDir string) (*Scratch, error) {
+	if stateDir == "" {
+		return nil, errors.New("there is no state directory to keep a scratch distro in: set LOCALAPPDATA")
+	}
 	if err := os.MkdirAll(scratchRoot(stateDir), 0o700); err != nil {
 		return nil, err
 	}

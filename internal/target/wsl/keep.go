@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/osdelta/osdelta/internal/winhost"
+	"github.com/osdelta/osdelta/internal/wslconfig"
 )
 
 // A KeptKernel is a copy of WSL's bundled kernel, which `wsl --update` replaces.
@@ -19,6 +20,8 @@ type KeptKernel struct {
 	Release, Kernel string
 	// Modules is empty for a WSL too old to have a modules disk.
 	Modules string
+	// Overridden is set if the user's .wslconfig boots another kernel.
+	Overridden bool
 }
 
 // KeepKernel copies the bundled kernel and its modules disk to a Windows drive.
@@ -27,7 +30,9 @@ func KeepKernel(ctx context.Context) (KeptKernel, error) {
 	if err != nil {
 		return KeptKernel{}, err
 	}
-	return keepKernel(m.windows(), func(path string) string { return winhost.LocalPath(ctx, path) })
+	kept, err := keepKernel(m.windows(), func(path string) string { return winhost.LocalPath(ctx, path) })
+	kept.Overridden = m.currentSetup(ctx).settings.Text(wslconfig.Kernel) != ""
+	return kept, err
 }
 
 func keepKernel(host winhost.Host, local func(windowsPath string) string) (KeptKernel, error) {

@@ -39,13 +39,15 @@ type machine struct {
 	entered int
 }
 
-var thisMachine = sync.OnceValues(func() (*machine, error) {
+var thisMachine = sync.OnceValues(findMachine)
+
+func findMachine() (*machine, error) {
 	exe, err := wslexe.Find()
 	switch {
 	case err != nil && runtime.GOOS == "windows":
-		return nil, fmt.Errorf("%w: run `wsl --install`", err)
+		return nil, fmt.Errorf("%w (%w): run `wsl --install`", ErrNoWSL, err)
 	case err != nil:
-		return nil, fmt.Errorf("wsl: works on Windows, and inside WSL with interop on, but %w; `local` measures the system that osdelta runs in", err)
+		return nil, fmt.Errorf("%w (%w): run this on Windows, or inside WSL with interop on", ErrNoWSL, err)
 	}
 	return &machine{
 		exe:     exe,
@@ -56,7 +58,7 @@ var thisMachine = sync.OnceValues(func() (*machine, error) {
 			return warning
 		}),
 	}, nil
-})
+}
 
 // ownConfig returns the user's .wslconfig, and insists that it stays the same:
 // every side that boots is built on it.

@@ -24,7 +24,10 @@ func recoverFrom(ctx context.Context, find func() (wslexe.Exe, error), config, s
 	if journal != nil {
 		defer journal.Close()
 	}
-	abandoned := wsljournal.Abandoned(stateDir)
+	var abandoned []*wsljournal.Scratch
+	if stateDir != "" {
+		abandoned = wsljournal.Abandoned(stateDir)
+	}
 	dirty := journal != nil && journal.Dirty()
 	if len(abandoned) == 0 && !dirty {
 		return

@@ -23,8 +23,12 @@ import (
 	"github.com/osdelta/osdelta/internal/wsljournal"
 )
 
-// ErrNeedsWindows refuses, inside WSL, a side that only Windows can drive.
-var ErrNeedsWindows = errors.New("this must be run from Windows")
+var (
+	// ErrNoWSL reports a system without wsl.exe.
+	ErrNoWSL = errors.New("WSL cannot be reached from here")
+	// ErrNeedsWindows refuses, inside WSL, a side that only Windows can drive.
+	ErrNeedsWindows = errors.New("this must be run from Windows")
+)
 
 type side struct {
 	plan.Target
