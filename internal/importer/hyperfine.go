@@ -90,7 +90,7 @@ func readHyperfine(text string, out *results) (size int, err error) {
 	var file hyperfineFile
 	decoder := json.NewDecoder(strings.NewReader(text))
 	err = decoder.Decode(&file)
-	if file.Schema != nil && *file.Schema != 2 {
+	if file.Schema != nil && *file.Schema != 2 && (err == nil || *file.Schema > 2) {
 		return 0, fmt.Errorf("line %d: hyperfine's schema_version %d is unknown: osdelta reads the JSON of hyperfine 1.x and 2.0", out.line, *file.Schema)
 	}
 	if err != nil {

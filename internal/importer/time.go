@@ -57,6 +57,11 @@ func (t *timeReader) read(line string) (bool, error) {
 func (t *timeReader) readLine(line string) (bool, error) {
 	word, rest, _ := strings.Cut(line, " ")
 	switch {
+	case strings.Contains(line, "Command being timed: "):
+		_, command, _ := strings.Cut(line, "Command being timed: ")
+		t.start(strings.TrimSuffix(strings.TrimPrefix(command, `"`), `"`))
+		t.run.verbose = true
+		return true, nil
 	case (word == "user" || word == "sys") && isDuration(rest):
 		return t.readShare(word, rest)
 	case strings.HasSuffix(line, " total"):
@@ -191,11 +196,6 @@ func (t *timeReader) readZsh(line string) (took bool, err error) {
 // readVerbose reads a line of time -v.
 func (t *timeReader) readVerbose(label, value string) (took bool, err error) {
 	const first = "User time (seconds)"
-	if strings.HasSuffix(label, "Command being timed") {
-		t.start(strings.TrimSuffix(strings.TrimPrefix(value, `"`), `"`))
-		t.run.verbose = true
-		return true, nil
-	}
 	elapsed := strings.HasPrefix(label, "Elapsed (wall clock) time")
 	if label == first && (!t.run.verbose || t.run.user.step > 0 || t.run.wall.step > 0) || elapsed && (!t.run.verbose || t.run.wall.step > 0) {
 		t.start("") // the lines were picked out with grep
@@ -261,6 +261,9 @@ func (t *timeReader) flush() {
 	if run.wall.step == 0 && why == "" {
 		t.out.skipAt(run.line, cutShort, "a result of time has no elapsed time: copy all its lines")
 		return
+	}
+	if run.sys.step > 0 && run.user.step == 0 {
+		t.out.skipAt(run.line, cutShort, "a result of time has no readable user time: copy all its lines")
 	}
 	s := timedSeries(t.out, t.shell, run.command, "time")
 	switch {

@@ -52,6 +52,7 @@ func timeCases() []importCase {
 		reads("make carries on", "make: *** [x] Error 1\nlinked\n\nreal\t0m2.000s\n", "cmd/timed wall=2"),
 		reads("far apart", "real 1.00\nreal 90.00\n", "cmd/timed wall=1", "cmd/timed wall=90", "! mixed-commands"),
 		reads("cut short", "real\t0m2.000s\nreal\t0m2.", "cmd/timed wall=2", "! incomplete-result"),
+		reads("no user", "real 2.00\nsys 0.50\n", "cmd/timed wall=2 sys=0.5", "! incomplete-result"),
 		reads("perf stat", " Performance counter stats for 'make':\n\n  1.47 msec task-clock # 0.1 CPUs utilized\n\n  1,500000000 seconds time elapsed\n\n  1,250000000 seconds user\n  0,125000000 seconds sys\n",
 			"cmd/timed wall=1.5 user=1.25 sys=0.125"),
 		refuses("perf stat of the system", " Performance counter stats for 'system wide':\n 5.0 seconds time elapsed\n", "watched CPUs"),
