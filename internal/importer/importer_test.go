@@ -147,7 +147,7 @@ func TestStudy(t *testing.T) {
 	for _, s := range before.Samples {
 		steps = append(steps, fmt.Sprintf("%.6g", s.Resolution[0].Number))
 	}
-	if diff := cmp.Diff([]string{"1e-12", "1e-12", "0.001", "1073.74", "0.01"}, steps); diff != "" {
+	if diff := cmp.Diff([]string{"1e-12", "1e-12", "0.001", "65998.2", "0.01"}, steps); diff != "" {
 		t.Errorf("resolutions: %s", diff)
 	}
 }

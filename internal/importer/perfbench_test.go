@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"math"
 	"strings"
 	"testing"
 )
@@ -59,3 +60,14 @@ func perfCases() []importCase {
 }
 
 func TestPerfBench(t *testing.T) { runCases(t, perfCases()) }
+
+func TestSmallCopiesHaveTheClocksResolution(t *testing.T) {
+	// 1 MiB in 10 µs.
+	const run = "# function 'default' (Default memset() provided by glibc)\n# Copying 1MB bytes ...\n 97.656250 GB/sec\n"
+	for prompt, want := range map[string]float64{"": 0.1, "$ perf bench mem memset -l 100\n": 0.001} {
+		s := mustImport(t, prompt+run).Samples[0]
+		if got := s.Resolution[0].Number / s.Values[0].Number; math.Abs(got/want-1) > 1e-9 {
+			t.Errorf("%q: resolution is %v of the value, want %v", prompt, got, want)
+		}
+	}
+}

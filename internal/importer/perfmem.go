@@ -7,6 +7,9 @@ import (
 	"github.com/osdelta/osdelta/internal/bench"
 )
 
+// memValued lists the options of perf bench mem that take a value.
+const memValued = "flsprkt"
+
 // byteUnit returns the worth of a unit of perf's, which are binary.
 func byteUnit(unit string) (float64, bool) {
 	for i, u := range []string{"bytes/sec", "KB/sec", "MB/sec", "GB/sec"} {
@@ -39,19 +42,30 @@ func (p *perfBenchReader) readBandwidth(line string) (bool, error) {
 		if err != nil {
 			return true, err
 		}
-		p.out.add(p.memorySeries(), reading{bench.Bandwidth, speed.times(factor)})
+		speed = speed.times(factor)
+		speed.step = max(speed.step, p.clockStep(speed.value))
+		p.out.add(p.memorySeries(), reading{bench.Bandwidth, speed})
 	}
 	return true, nil
 }
 
+// clockStep is what one microsecond, the step of perf's clock, is worth at a
+// speed. For perf's default of one small copy that is percents, whatever the
+// six decimals suggest.
+func (p *perfBenchReader) clockStep(speed float64) float64 {
+	size, _ := bench.ParseSize(p.run.params["size"])
+	text, _ := p.run.options.flag('l', "nr_loops", memValued)
+	loops, _ := parseCount(text)
+	return speed * speed * 1e-6 / max(float64(size)*max(loops.value, 1), 1)
+}
+
 // memorySeries gives each of perf's functions its own benchmark.
 func (p *perfBenchReader) memorySeries() *series {
-	const valued = "flsprkt"
 	run := &p.run
-	if page, set := run.options.flag('p', "page", valued); set && !strings.EqualFold(page, "4KB") {
+	if page, set := run.options.flag('p', "page", memValued); set && !strings.EqualFold(page, "4KB") {
 		run.params["page"] = page
 	}
-	if chunk, set := run.options.flag('k', "chunk", valued); set && chunk != "0" {
+	if chunk, set := run.options.flag('k', "chunk", memValued); set && chunk != "0" {
 		run.params["chunk"] = chunk
 	}
 	if run.function == "default" && run.name != "mem/mmap" {
