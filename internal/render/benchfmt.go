@@ -22,7 +22,7 @@ func writeBenchfmt(w *bufio.Writer, r *analysis.Report, only string) {
 	names := goNames(benches)
 	several := only == "" && len(r.Sides) > 1
 	if several {
-		w.WriteString("# To compare the sides in this file, run benchstat -col side FILE\n")
+		fmt.Fprintln(w, "# To compare the sides in this file, run benchstat -col side FILE")
 	}
 	declared := map[string]bool{}
 	for _, row := range r.Rows {
@@ -58,9 +58,7 @@ func writeGoResults(w *bufio.Writer, name string, b benchmark, side int) {
 			}
 		}
 		if len(values) > 0 {
-			w.WriteString(name + "\t1")
-			w.Write(values)
-			w.WriteByte('\n')
+			fmt.Fprintf(w, "%s\t1%s\n", name, values)
 		}
 	}
 }

@@ -84,10 +84,16 @@ func TestSettleCommandsMerge(t *testing.T) {
 		{Settle: "osdelta compare 'a b' c --bench app/redis,app/sqlite --rounds 9", SettleBench: []string{"app/redis", "app/sqlite"}},
 		{},
 		{Settle: "osdelta compare 'a b' c --bench 'fs/*,app/sqlite' --rounds 4", SettleBench: []string{"fs/*", "app/sqlite"}},
-		{Settle: "osdelta compare 'a b' c --cmd 'x=make x'"},
-		{Settle: "osdelta compare 'a b' c --cmd 'x=make x'"},
+		{Settle: "osdelta compare 'a b' c --bench build/go", SettleBench: []string{"build/go"}},
+		{Settle: "osdelta compare 'a b' c --cmd 'x=make x' --prepare 'make clean' --bench none"},
+		{Settle: "osdelta compare 'a b' c --cmd 'y=make y' --prepare 'make clean'"},
+		{Settle: "osdelta compare --plan p.toml"},
 	})
-	want := []string{"osdelta compare 'a b' c --bench 'app/redis,app/sqlite,fs/*' --rounds 9", "osdelta compare 'a b' c --cmd 'x=make x'"}
+	want := []string{
+		"osdelta compare 'a b' c --bench 'app/redis,app/sqlite,fs/*' --rounds 9",
+		"osdelta compare 'a b' c --bench build/go --cmd 'x=make x' --prepare 'make clean' --cmd 'y=make y'",
+		"osdelta compare --plan p.toml",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

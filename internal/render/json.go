@@ -20,7 +20,7 @@ func writeJSON(w *bufio.Writer, v any) error {
 	}
 	for _, r := range string(data) {
 		if !isHidden(r) {
-			w.WriteRune(r)
+			_, _ = w.WriteRune(r) // the last write returns any error
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {

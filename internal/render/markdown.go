@@ -25,7 +25,7 @@ func writeMarkdown(w *bufio.Writer, d document) {
 			parts = append(parts, text)
 		}
 	}
-	w.WriteString(strings.Join(parts, "\n\n") + "\n")
+	fmt.Fprintln(w, strings.Join(parts, "\n\n"))
 }
 
 func mdBlock(b block) string {

@@ -121,8 +121,12 @@ func candidatesSection(r *analysis.Report) section {
 			}
 		}
 	}
-	if len(rows.keys) == 0 {
+	// An experiment that found causes has overtaken the guesses.
+	if len(rows.keys) == 0 || len(r.Causes) > 0 {
 		return s
+	}
+	if r.Explanation != nil {
+		s.Title = "Candidates"
 	}
 	s.say(quiet, "These differences could bear on the results that changed. Only an experiment, such as `osdelta explain`, can show that one does.")
 	t := &table{Columns: []column{{Head: "mechanism"}, {Head: "difference", Wrap: true}, {Head: "could bear on", Wrap: true}}}
@@ -145,60 +149,6 @@ func source(s string) string {
 		return ""
 	}
 	return "Source: " + s
-}
-
-// adviceSections has one for each side but the baseline. The last ends with
-// the commands that settle the unknowns of all.
-func adviceSections(r *analysis.Report) document {
-	var sides groups[string]
-	for _, a := range r.Advice {
-		sides.add(a.Side)
-	}
-	var d document
-	for _, side := range sides.keys {
-		t := &table{Columns: []column{{Head: "work"}, {Head: "outcome"}, {Head: "evidence", Wrap: true}}, NoteHead: "rests on"}
-		for _, a := range r.Advice {
-			if a.Side == side {
-				t.Rows = append(t.Rows, adviceRow(a))
-			}
-		}
-		s := section{Title: "Is it worth it?", Blocks: []block{{Table: t.tidy()}}}
-		if len(r.Sides) > 2 {
-			s.Title = "Is " + side + " worth it?"
-		}
-		d = append(d, s)
-	}
-	if commands := settleCommands(r.Advice); len(commands) > 0 {
-		last := &d[len(d)-1]
-		if strings.HasPrefix(commands[0], "osdelta run ") {
-			last.say(normal, "To settle what is unknown, run this on each side and compare the files:")
-		} else {
-			last.say(normal, "To settle what is unknown:")
-		}
-		for _, command := range commands {
-			last.add(block{Command: command})
-		}
-	}
-	return d
-}
-
-func adviceRow(a analysis.Advice) row {
-	outcome := cell{Text: string(a.Outcome)}
-	switch a.Outcome {
-	case analysis.Gains:
-		outcome.Tone = good
-	case analysis.Loses:
-		outcome.Tone = bad
-	case analysis.Unknown:
-		outcome.Tone = caution
-	}
-	r := row{Cells: []cell{{Text: a.Work}, outcome, {Text: string(a.Evidence)}}}
-	if a.Detail != "" {
-		r.Notes = []string{oneLine(a.Detail)}
-	} else if len(a.Rows) > 0 {
-		r.Notes = []string{oneLine(series(a.Rows, 4))}
-	}
-	return r
 }
 
 func warningsSection(r *analysis.Report) section {

@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"strings"
 )
 
@@ -94,8 +95,7 @@ func (t textWriter) hanging(lead, text string, tone tone) {
 func (t textWriter) prose() int { return min(t.width, proseWidth) }
 
 func (t textWriter) line(s string) {
-	t.WriteString(strings.TrimRight(s, " "))
-	t.WriteByte('\n')
+	fmt.Fprintln(t, strings.TrimRight(s, " "))
 }
 
 // paint uses only the terminal's own palette, so that any theme stays legible.

@@ -72,7 +72,7 @@ func breakWord(word string, limit int) []string {
 			start, used = soft, used-usedAtSoft
 		}
 		end, used = end+len(g.Value()), used+g.Width()
-		if strings.Contains("-/:,;=_", g.Value()) {
+		if strings.ContainsAny(g.Value(), "-/:,;=_") {
 			soft, usedAtSoft = end, used
 		}
 	}
