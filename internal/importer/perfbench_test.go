@@ -43,6 +43,7 @@ func perfCases() []importCase {
 			"# function 'x86-64-unrolled' (unrolled memcpy() in arch/x86/lib/memcpy_64.S)\n# Copying 1GB bytes ...\n 1.500000 MB/sec\n",
 			"mem/memcpy:size=1GiB bandwidth=2.14748365e+09", "mem/memcpy-movsq:size=1GiB bandwidth=524288", "mem/memcpy-unrolled:size=1GiB bandwidth=1572864", "! unknown-memcpy"),
 		reads("memset", strings.ReplaceAll(memcpy, "memcpy", "memset")+" 1.000000 MB/sec\n", "mem/memset:size=1GiB bandwidth=1048576", "! unknown-memcpy"),
+		reads("default size", strings.Replace(memcpy, "1024mb", "1MB", 1)+" 8.000000 GB/sec\n", "mem/memcpy:size=1MiB bandwidth=8.58993459e+09", "! short-run", "! unknown-memcpy"),
 		reads("futex", "# Running 'futex/hash' benchmark:\nRun summary [PID 7]: 2 threads, each operating on 1024 [private] futexes for 1 secs.\n[thread  0] futexes: 0x1 ... 0x2 [ 5 ops/sec ]\nAveraged 3244032 operations/sec (+- 0.00%), total secs = 1\n"+
 			"# Running 'futex/wake' benchmark:\nRun summary [PID 8]: blocking on 2 threads (at [private] futex 0x1), waking up 1 at a time.\n[Run 1]: Wokeup 2 of 2 threads in 0.0150 ms\nWokeup 2 of 2 threads in 0.0225 ms (+-33.33%)\n",
 			"futex/hash:futexes=1024:threads=2 rate=3244032", "futex/wake:threads=2 wall=2.25e-05"),

@@ -43,7 +43,12 @@ func (p *perfBenchReader) readBandwidth(line string) (bool, error) {
 			return true, err
 		}
 		speed = speed.times(factor)
-		speed.step = max(speed.step, p.clockStep(speed.value))
+		step := p.clockStep(speed.value)
+		if step > speed.value/1000 {
+			p.out.warn("short-run", "perf bench mem seems to have timed under a millisecond, as it does by default. So brief a pass mostly shows the state of the caches, "+
+				"and can be several times slower than a repeated copy. Give it -s 1GB, or -l 1000.")
+		}
+		speed.step = max(speed.step, step)
 		p.out.add(p.memorySeries(), reading{bench.Bandwidth, speed})
 	}
 	return true, nil
