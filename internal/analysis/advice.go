@@ -209,12 +209,13 @@ func listChanges(found findings, most int) string {
 }
 
 func whyUncompared(f finding) string {
-	for _, c := range []*Cell{f.cell, f.base} {
-		if c.Error != "" {
-			return "failed on " + c.Name
-		}
-	}
 	switch {
+	case f.base.Error != "" && f.cell.Error != "":
+		return "failed on both sides"
+	case f.base.Error != "":
+		return "failed on " + f.base.Name
+	case f.cell.Error != "":
+		return "failed on " + f.cell.Name
 	case f.base.Value == nil && f.cell.Value == nil:
 		return "did not run"
 	case f.base.Value == nil:

@@ -59,10 +59,7 @@ func differingMechanisms(diffs []facts.Difference) []differingMechanism {
 		if len(shown) == 0 {
 			continue
 		}
-		c := Candidate{Mechanism: m.name, Change: briefChange(shown[0]), Why: m.why}
-		if len(shown) > 1 {
-			c.Change += fmt.Sprintf(", and %d more", len(shown)-1)
-		}
+		c := Candidate{Mechanism: m.name, Change: briefChanges(shown), Why: m.why}
 		if m.source != "" {
 			c.Source = "Linux, " + m.source
 		}
@@ -74,8 +71,22 @@ func differingMechanisms(diffs []facts.Difference) []differingMechanism {
 	return out
 }
 
+// briefLength is about how long a candidate's change may read.
+const briefLength = 80
+
+func briefChanges(diffs []facts.Difference) string {
+	text := briefChange(diffs[0])
+	for i, d := range diffs[1:] {
+		longer := text + "; " + briefChange(d)
+		if len(longer) > briefLength {
+			return fmt.Sprintf("%s, and %d more", text, len(diffs)-1-i)
+		}
+		text = longer
+	}
+	return text
+}
+
 func briefChange(d facts.Difference) string {
-	const longest = 80
 	word := func(value string) string {
 		if size, err := strconv.ParseFloat(value, 64); err == nil && (d.Key == facts.MemoryTotal || d.Key == facts.CgroupMemory) {
 			return units.Size(size)
@@ -83,7 +94,7 @@ func briefChange(d facts.Difference) string {
 		return cmp.Or(value, "not set")
 	}
 	key, from, to := strings.TrimPrefix(d.Key, facts.ConfigPrefix), word(d.Values[0]), word(d.Values[1])
-	if len(from)+len(to) > longest {
+	if len(from)+len(to) > briefLength {
 		return key + " differs"
 	}
 	return key + ": " + from + " → " + to

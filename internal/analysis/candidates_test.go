@@ -39,7 +39,7 @@ func TestCandidates(t *testing.T) {
 		"each side against the baseline": {
 			[]string{"fs/stat worse 9 worse 9"},
 			[]facts.Set{{option + "GCC_PLUGIN_STACKLEAK": "y"}, {}, {option + "KSTACK_ERASE": "y", option + "HARDENED_USERCOPY": "y", option + "FORTIFY_SOURCE": "y"}},
-			[]string{"third fs/stat CONFIG_FORTIFY_SOURCE: not set → y, and 1 more"},
+			[]string{"third fs/stat CONFIG_FORTIFY_SOURCE: not set → y; CONFIG_HARDENED_USERCOPY: not set → y"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

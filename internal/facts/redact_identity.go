@@ -33,8 +33,12 @@ var (
 func hideHomes(s string) string {
 	s = replace(s, spacedHomeName(), always(hiddenUser))
 	return replace(s, homeName(), func(before, name, _ string) string {
-		before = lastBytes(before, 256)
+		const longest = 256
+		before = lastBytes(before, longest)
 		word := before[strings.LastIndexAny(before, " \t\n'\"=,(`")+1:]
+		if len(word) == longest {
+			return hiddenUser
+		}
 		path := word[strings.LastIndexByte(word, ':')+1:]
 		// ./internal/home/page and https://example.com/home/page are nobody's home.
 		relative := strings.IndexAny(path, `/\-$<>`) != 0 && !strings.HasPrefix(path, "..")

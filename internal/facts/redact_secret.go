@@ -8,8 +8,10 @@ import (
 
 var (
 	urlCredentials = lazy(`://([^\s/?#'"]+)@`)
-	privateKey     = lazy(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)
-	authorization  = lazy(`(?i)(?:\bbearer|authorization: *(?:basic|token|digest)) +([\w+/=.~-]{6,})`)
+	// A database address with no scheme, as user:password@tcp(host).
+	bareCredentials = lazy(`([\w.-]+:[^\s@'"=]+)@(?:tcp|unix)\(`)
+	privateKey      = lazy(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)
+	authorization   = lazy(`(?i)(?:\bbearer|authorization: *(?:basic|token|digest)) +([\w+/=.~-]{6,})`)
 	// Programs that take a password after a one-letter flag.
 	shortFlag = lazy(`(?:\b(?:mysql\w*|mariadb)\b[^\n;|&]*? -p|\b(?:sshpass|docker login[^\n;|&]*?) -p ?|\bredis-(?:cli|benchmark)\b[^\n;|&]*? -a |\bcurl\b[^\n;|&]*? (?:-u ?|--user[ =]))` +
 		`('[^'$]*'|"[^"$]*"|[^\s'"$;|&]+)`)
@@ -33,6 +35,7 @@ func hideCredentials(s string) string {
 		}
 		return Redacted
 	})
+	s = replace(s, bareCredentials(), always(Redacted))
 	s = replace(s, authorization(), always(Redacted))
 	return replace(s, shortFlag(), always(Redacted))
 }
@@ -44,7 +47,9 @@ func hideAssigned(s string) string {
 	for _, m := range assignment().FindAllStringIndex(s, -1) {
 		lead := s[m[0]:m[1]]
 		key := strings.TrimRight(lead, `="': `)
-		if m[0] < done || !introducesValue(key, lead[len(key):], s[m[1]:]) {
+		// An argument such as auth=local or key=./bench.sh names a side or a command.
+		names := m[0] == 0 && slices.Contains([]string{"auth=", "key=", "signature="}, lead)
+		if m[0] < done || names || !introducesValue(key, lead[len(key):], s[m[1]:]) {
 			continue
 		}
 		start, end := valueSpan(s, m[0], m[1])
@@ -110,6 +115,8 @@ func hiddenValue(key, value string) string {
 	case endsWith("password", "passwd", "passphrase", "secret", "token", "apikey", "credential", "credentials", "authorization", "cookie"):
 		return Redacted
 	case slices.ContainsFunc(words, func(w string) bool { return listed("secret password", w) }) && !listed("file path dir stdin", last):
+		return Redacted
+	case key == strings.ToUpper(key) && endsWith("pass") && !endsWith("bypass") && !isNumber(value):
 		return Redacted
 	// These also name harmless things, as in sort --key=2 and ffmpeg -pass 1.
 	case listed("key pass pw pwd auth pat psk sig signature", last) && key != "PWD":

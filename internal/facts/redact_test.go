@@ -38,12 +38,15 @@ var private = [][2]string{
 	{"curl -H 'Authorization: Bearer abc.def' -H 'X-Api-Key: abcd' -u ines:abc", "curl -H 'Authorization: Bearer [redacted]' -H 'X-Api-Key: [redacted]' -u [redacted]"},
 	{`{"user": 1, "clientSecret": "abc"}`, `{"user": 1, "clientSecret": "[redacted]"}`},
 	{"mysql -h db -pabc; sshpass -p abc true; redis-cli -a abc ping", "mysql -h db -p[redacted]; sshpass -p [redacted] true; redis-cli -a [redacted] ping"},
+	{"SSHPASS=abc DSN=ines:abc@tcp(db)/x", "SSHPASS=[redacted] DSN=[redacted]@tcp(db)/x"},
+	{strings.Repeat("/home/ines", 99), strings.Repeat("/home/[user]", 99)},
 	{"use " + "ghp_" + strings.Repeat("a", 36), "use [redacted]"},
 	{"deploy " + strings.Repeat("0f", 16) + " q7Zk2LmX9vB4nR8tW1yC", "deploy [redacted] [redacted]"},
 	{"-----BEGIN " + "PRIVATE KEY-----\nabc\n", "[redacted]"},
 }
 
 var ordinary = []string{
+	"auth=local:cpus=0,env=BYPASS=yes",
 	"WSL 2.6.3.0 (6.6.87.2) to 3.0.2.0 on 10.0.26200.9550, version 12.0.1.4",
 	"qemu:bzImage-6.18.40.1-microsoft-standard-WSL2,append=root=/dev/sda console=ttyS0,115200 pti=on,vcpus=2",
 	"go build -a -o /dev/null github.com/goreleaser/goreleaser/v2@v2.17.0 golang.org/x/perf@v0.0.0-20260908200009-22c9c6c9d4da",
