@@ -110,7 +110,7 @@ func sideClause(r *Report, name string, found findings) string {
 	case level == len(found):
 		return fmt.Sprintf("%s %s the same as %s, within %s, on %s", name, is, base, margin, portion(found, len(found)))
 	case open == len(found):
-		return fmt.Sprintf("%s cannot yet be told from %s, nor called the same, on %s", name, base, portion(found, len(found)))
+		return fmt.Sprintf("%s against %s is inconclusive on %s", name, base, portion(found, len(found)))
 	default:
 		clause = fmt.Sprintf("%s shows no proven difference from %s on %s", name, base, benchmarks(len(found)))
 	}

@@ -133,7 +133,7 @@ func TestInterpretAnswer(t *testing.T) {
 		"new is worse than old on cmd/t (time +10.0%).":                             {"cmd/t worse 10"},
 		"new is the same as old, within 2%, on both benchmarks.":                    {"control/cpu same 0", "a/a same 1", "a/b same 0"},
 		"new is the same as old, within 2%, on control/cpu.":                        {"control/cpu same 0"},
-		"new cannot yet be told from old, nor called the same, on a/a.":             {"a/a inconclusive -30"},
+		"new against old is inconclusive on a/a.":                                   {"a/a inconclusive -30"},
 		"new is worse than old on both benchmarks (most of all a/b latency 18.0×).": {"a/a worse 5", "a/b worse 1700"},
 
 		"new shows no proven difference from old on 2 benchmarks, with 1 the same within 2% and 1 inconclusive.":                         {"a/a same 0", "a/b inconclusive 9"},
