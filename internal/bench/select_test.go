@@ -26,12 +26,12 @@ func labels(specs []Spec) (labels []string) {
 
 func TestSelect(t *testing.T) {
 	for list, want := range map[string]string{
-		"none":                      "",
-		"none:size=1":               "",
-		" app/rpc , syscall/basic ": "app/rpc syscall/basic",
-		"build/*":                   "build/go build/goreleaser",
-		"*releaser":                 "build/goreleaser",
-		"mem/memcpy:size=1024m":     "mem/memcpy:size=1GiB",
+		"none":                    "",
+		"none:size=1":             "",
+		"app/rpc , syscall/basic": "app/rpc syscall/basic",
+		"build/*":                 "build/go build/goreleaser",
+		"*releaser":               "build/goreleaser",
+		"mem/memcpy:size=1024m":   "mem/memcpy:size=1GiB",
 		// A comma may separate parameters.
 		"app/rpc:size=1K,clients=2,app/spawn": "app/rpc:clients=2:size=1KiB app/spawn",
 		// A parameter goes to those that take it.

@@ -33,7 +33,7 @@ func newCapture(dir string) (*capture, error) {
 		_ = os.Remove(c.Name()) // or else it goes with the directory
 	}
 	if _, err := unix.FcntlInt(c.Fd(), unix.F_SETFL, unix.O_APPEND); err != nil {
-		return nil, errors.Join(err, c.File.Close())
+		return nil, errors.Join(err, c.Close())
 	}
 	go c.trim(time.Tick(100 * time.Millisecond))
 	return c, nil

@@ -38,13 +38,14 @@ func chooseContainer(job bench.Job) (container, error) {
 		"and, on Ubuntu, kernel.apparmor_restrict_unprivileged_userns); Docker needs --privileged", refusal)
 }
 
+// refused reports whether the kernel forbids a step, or was built without it.
 func refused(err error) bool {
 	var errno syscall.Errno
 	if !errors.As(err, &errno) {
 		return false
 	}
 	switch errno {
-	case unix.EPERM, unix.EACCES, unix.EROFS, unix.ENOSPC, unix.EUSERS, unix.EINVAL, unix.ENOSYS, unix.ENODEV:
+	case unix.EPERM, unix.EACCES, unix.EROFS, unix.ENOSPC, unix.EUSERS, unix.EINVAL, unix.ENOSYS, unix.ENODEV, unix.ENOENT:
 		return true
 	}
 	return false

@@ -46,7 +46,7 @@ const (
 	maxPayload = 64 << 10
 )
 
-// newLoad takes connected sockets, and leaves them open.
+// newLoad takes connected sockets. Its descriptors end with the worker.
 func newLoad(sockets []int) (*load, error) {
 	p, err := newPoller(sockets)
 	if err != nil {
@@ -56,8 +56,7 @@ func newLoad(sockets []int) (*load, error) {
 	for _, socket := range sockets {
 		l.clients = append(l.clients, client{socket: socket})
 	}
-	// Fault the pages in now.
-	clear(l.latencies[:cap(l.latencies)])
+	clear(l.latencies[:cap(l.latencies)]) // takes the page faults now
 	return l, nil
 }
 

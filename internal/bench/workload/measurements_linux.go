@@ -9,7 +9,7 @@ func Measurements() map[string]bench.Measurement {
 		bench.CommandPrefix: {Check: checkShell, Sample: sampleCommand},
 		"app/redis":         {Check: found(findRedis), Sample: sampleRedis},
 		"app/sqlite":        {Check: found(findSQLite), Sample: sampleSQLite},
-		"app/rpc":           {Sample: sampleRPC},
+		"app/rpc":           {Check: checkRPC, Sample: sampleRPC},
 		"app/spawn":         {Check: found(findSpawned), Sample: sampleSpawn},
 		"app/container":     {Check: found(chooseContainer), Sample: sampleContainer},
 		"build/go":          {Check: checkGoBuild, Prepare: prepareGoBuild, Sample: sampleGoBuild},

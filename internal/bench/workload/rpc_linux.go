@@ -2,7 +2,6 @@ package workload
 
 import (
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"strconv"
@@ -52,6 +51,15 @@ func ServeRPC(args []string) error {
 	}
 }
 
+const ownBinary = "/proc/self/exe"
+
+func checkRPC(bench.Job) error {
+	if _, err := os.Stat(ownBinary); err != nil {
+		return bench.Skipf("needs /proc, to start its server: `mount -t proc proc /proc`")
+	}
+	return nil
+}
+
 func sampleRPC(job bench.Job) (bench.Result, error) {
 	log, err := newCapture(job.Temp)
 	if err != nil {
@@ -94,7 +102,7 @@ func startRPCServer(job bench.Job, log *capture) (server int, sockets []int, err
 		sockets, far = append(sockets, pair[0]), append(far, uintptr(pair[1]))
 	}
 	server, err = program{
-		args: []string{"/proc/self/exe", RPCServerArg, fmt.Sprint(len(far))},
+		args: []string{ownBinary, RPCServerArg, strconv.Itoa(len(far))},
 		dir:  job.Temp,
 		env:  append(os.Environ(), "GOMAXPROCS=1"), // the worker's quiet runtime
 	}.start(log, far...)
