@@ -103,14 +103,7 @@ func freeTasks(root fs.FS) (free int64, limit string) {
 	free = math.MaxInt64
 	// RLIMIT_NPROC counts all of a user's threads, and does not bind root.
 	if uid, _ := number(root, "proc/self/status", "Uid:"); uid != 0 {
-		free, limit = softLimit(root, "Max processes"), "`ulimit -u`"
-		statuses, _ := fs.Glob(root, "proc/[0-9]*/status")
-		for _, status := range statuses {
-			if owner, _ := number(root, status, "Uid:"); owner == uid {
-				threads, _ := number(root, status, "Threads:")
-				free -= threads
-			}
-		}
+		free, limit = softLimit(root, "Max processes")-userTasks(root, uid), "`ulimit -u`"
 	}
 	for _, dir := range cgroupDirs(root, "pids") {
 		most, ok := number(root, dir+"/pids.max", "")
@@ -119,6 +112,17 @@ func freeTasks(root fs.FS) (free int64, limit string) {
 		}
 	}
 	return free, limit
+}
+
+func userTasks(root fs.FS, uid int64) (n int64) {
+	statuses, _ := fs.Glob(root, "proc/[0-9]*/status")
+	for _, status := range statuses {
+		if owner, _ := number(root, status, "Uid:"); owner == uid {
+			threads, _ := number(root, status, "Threads:")
+			n += threads
+		}
+	}
+	return n
 }
 
 func softLimit(root fs.FS, name string) int64 {

@@ -15,13 +15,15 @@ const markStride = 4096 + 8
 func memcpy(copiers func() []raw.Copier) bench.Measurement {
 	return bench.Measurement{Check: checkBuffers(2), Sample: sampler(func(c *crew) (bench.Result, error) {
 		copier := copiers()[0]
-		result, err := c.copies(copier.Routine)
+		result, err := c.copies(func(p *raw.Program, to, from raw.Cell, size raw.Int) {
+			p.Run("copy", copier.Routine, to, from, size)
+		})
 		result.Tool = "memcpy " + copier.Name
 		return result, err
 	})}
 }
 
-func (c *crew) copies(routine raw.Routine) (bench.Result, error) {
+func (c *crew) copies(move func(p *raw.Program, to, from raw.Cell, size raw.Int)) (bench.Result, error) {
 	size := share(c.job, 8)
 	return c.sweep(size, func(p *raw.Program, _ int) task {
 		from, to := p.Cell(0), p.Cell(0)
@@ -31,7 +33,7 @@ func (c *crew) copies(routine raw.Routine) (bench.Result, error) {
 				mapResident(p, to, size)
 				p.Run("mark", raw.Touch, from, raw.Int(size-7), raw.Int(markStride), raw.Int(1))
 			},
-			work:  each(p, func() { p.Run("copy", routine, to, from, raw.Int(size)) }),
+			work:  each(p, func() { move(p, to, from, raw.Int(size)) }),
 			after: func() { expectMarks(p, "the marks in the copy", to, size, markStride, 1) },
 		}
 	})

@@ -19,7 +19,7 @@ const tinyExitCode = 42
 
 // tinyProgram returns a static ELF executable that only exits. It is written
 // out by hand, because importing debug/elf would slow every worker's start.
-func tinyProgram() []byte {
+func tinyProgram(goarch string) []byte {
 	const (
 		base        = 0x400000
 		headerSize  = 64
@@ -31,7 +31,7 @@ func tinyProgram() []byte {
 		0xb8, 231, 0, 0, 0, // mov eax, SYS_exit_group
 		0x0f, 0x05, // syscall
 	}
-	if runtime.GOARCH == "arm64" {
+	if goarch == "arm64" {
 		machine, code = 183, nil
 		code = le.AppendUint32(code, 0xd2800000|tinyExitCode<<5) // mov x0, tinyExitCode
 		code = le.AppendUint32(code, 0xd2800008|94<<5)           // mov x8, SYS_exit_group
@@ -69,7 +69,7 @@ func (c *crew) installTiny() (func(*raw.Program), error) {
 		}, nil
 	}
 	path := filepath.Join(c.job.Temp, "tiny")
-	if err := os.WriteFile(path, tinyProgram(), 0o700); err != nil {
+	if err := os.WriteFile(path, tinyProgram(runtime.GOARCH), 0o700); err != nil {
 		return nil, err
 	}
 	if unix.Access(path, unix.X_OK) != nil {
@@ -87,7 +87,7 @@ func (c *crew) tinyInMemory() (int, error) {
 		return 0, err
 	}
 	c.Own(fd)
-	if _, err := unix.Write(fd, tinyProgram()); err != nil {
+	if _, err := unix.Write(fd, tinyProgram(runtime.GOARCH)); err != nil {
 		return 0, err
 	}
 	return fd, unix.Access(fmt.Sprint("/proc/self/fd/", fd), unix.X_OK)

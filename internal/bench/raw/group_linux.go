@@ -57,12 +57,17 @@ func (g *Group) Process(body func(*Program)) {
 }
 
 // fork returns a process ID, or a negated errno. The child runs the instructions.
-func fork(first *instruction) int
+func fork(first *instruction, stack Int) int
 
 // Start forks the processes. After an error, Close ends those that started.
 func (g *Group) Start() error {
 	if g.err != nil {
 		return g.err
+	}
+	// With a stack of their own, children need none of the memory that Go writes to.
+	stack, err := g.Private(stackSize, stackSize)
+	if err != nil {
+		return err
 	}
 	// Go's signal handlers must never run in a child.
 	var all, old unix.Sigset_t
@@ -72,7 +77,7 @@ func (g *Group) Start() error {
 	}
 	defer func() { _ = unix.PthreadSigmask(unix.SIG_SETMASK, &old, nil) }() // it worked just above
 	for _, p := range g.programs {
-		pid := fork(&p.code[0])
+		pid := fork(&p.code[0], stack.Addr()+stack.Len())
 		if pid < 0 {
 			return &StepError{"fork", syscall.Errno(-pid)}
 		}

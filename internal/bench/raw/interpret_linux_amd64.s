@@ -8,11 +8,11 @@
 
 #define OPERAND(i, reg) MOVQ (instruction_args+8*i)(R12), reg; MOVQ (reg), reg
 
-// func fork(first *instruction) int
-TEXT ·fork(SB), NOSPLIT|NOFRAME, $0-16
+// func fork(first *instruction, stack Int) int
+TEXT ·fork(SB), NOSPLIT|NOFRAME, $0-24
 	MOVQ first+0(FP), R12
 	MOVL $SIGCHLD, DI
-	XORL SI, SI
+	MOVQ stack+8(FP), SI
 	XORL DX, DX
 	XORL R10, R10
 	XORL R8, R8
@@ -20,11 +20,18 @@ TEXT ·fork(SB), NOSPLIT|NOFRAME, $0-16
 	SYSCALL
 	TESTQ AX, AX
 	JZ child
-	MOVQ AX, ret+8(FP)
+	MOVQ AX, ret+16(FP)
 	RET
 
 child:
 	JMP interpret<>(SB)
+
+// enter makes a system call in a function of its own, as a C library does.
+// After a context switch, and under some mitigations, the CPU mispredicts the
+// return, and that is part of the cost.
+TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
+	SYSCALL
+	RET
 
 // interpret runs the instruction at R12, and those after it. It never returns.
 // It picks the operation by comparisons, because the cost of an indirect jump
@@ -44,13 +51,11 @@ decode:
 	JEQ routine
 	OPERAND(4, R8)
 	OPERAND(5, R9)
-	SYSCALL
+	CMPQ instruction_target(R12), $0
+	JNE clone
+	CALL enter<>(SB)
 	CMPQ AX, $-EINTR
 	JEQ decode
-	TESTQ AX, AX
-	JNZ check
-	CMPQ instruction_target(R12), $0
-	JNE jump
 
 check:
 	CMPQ AX, instruction_low(R12)
@@ -65,6 +70,12 @@ check:
 next:
 	ADDQ $instruction__size, R12
 	JMP decode
+
+clone:
+	SYSCALL // not through enter: a new thread's stack has no return address
+	TESTQ AX, AX
+	JZ jump
+	JMP check
 
 routine:
 	LEAQ ·routines(SB), CX

@@ -8,22 +8,27 @@
 
 #define OPERAND(i, reg) MOVD (instruction_args+8*i)(R19), reg; MOVD (reg), reg
 
-// func fork(first *instruction) int
-TEXT ·fork(SB), NOSPLIT|NOFRAME, $0-16
+// func fork(first *instruction, stack Int) int
+TEXT ·fork(SB), NOSPLIT|NOFRAME, $0-24
 	MOVD first+0(FP), R19
 	MOVD $SIGCHLD, R0
-	MOVD ZR, R1
+	MOVD stack+8(FP), R1
 	MOVD ZR, R2
 	MOVD ZR, R3
 	MOVD ZR, R4
 	MOVD $SYS_clone, R8
 	SVC
 	CBZ R0, child
-	MOVD R0, ret+8(FP)
+	MOVD R0, ret+16(FP)
 	RET
 
 child:
 	JMP interpret<>(SB)
+
+// enter makes a system call in a function of its own, as a C library does.
+TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
+	SVC
+	RET
 
 // interpret runs the instruction at R19, and those after it. It never returns.
 // It mirrors the one for amd64.
@@ -42,7 +47,7 @@ decode:
 	BEQ routine
 	OPERAND(4, R4)
 	OPERAND(5, R5)
-	SVC
+	CALL enter<>(SB)
 	CMN $EINTR, R0
 	BEQ decode
 	CBNZ R0, check

@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// stackSize is ample: signals are blocked, so a stack holds two return addresses at most.
+const stackSize = 128
+
 // clone starts a task that runs body, which must not fall off its end.
 func (p *Program) clone(name string, flags, stack, cleared Int, body func()) {
 	// The architectures disagree on whether the word to clear comes fourth or
@@ -51,8 +54,7 @@ const threadFlags = unix.CLONE_VM | unix.CLONE_FS | unix.CLONE_FILES | unix.CLON
 // Thread starts a thread that runs body and exits. Its failure ends the whole
 // process. The result adds the steps that wait for its end.
 func (p *Program) Thread(body func()) (join func()) {
-	// Signals are blocked, so the stack never holds more than one return address.
-	stack, alive := p.Shared(lineSize), p.Cell(0)
+	stack, alive := p.Shared(stackSize), p.Cell(0)
 	p.Assign(alive, Int(1))
 	p.clone("clone", threadFlags, stack.Addr()+stack.Len(), alive.Addr(), func() {
 		body()
