@@ -39,6 +39,8 @@ func refusal(line string) string {
 		return "fish's own time is not read: use `command time -p`"
 	case starts("<PhoronixTestSuite"):
 		return "Phoronix Test Suite results are not read: measure with `osdelta run`"
+	case has(`{"header":{"osdelta":`), has(`{"header": {"osdelta":`):
+		return "an osdelta record must start with this header, and have one event a line: delete whatever was put around it"
 	case line == `"schema": 1,`, starts(`{"schema":1,`), starts(`{"schema": 1,`):
 		return "osdelta's JSON report holds only a summary, not the runs: give the record (.jsonl) that it was made from"
 	}
