@@ -95,7 +95,8 @@ func (s *series) absorb(other *series) {
 
 // CommandsAsSides returns a recording in which the commands of an imported one
 // are the sides of one benchmark, Timed; the first is the baseline. It is false
-// unless rec holds several commands and nothing else. rec is not changed.
+// unless rec holds several commands and nothing else. The result takes over
+// rec's samples, so rec must not be used again.
 func CommandsAsSides(rec *record.Recording) (*record.Recording, bool) {
 	if rec.Header.Instrument == "" || len(rec.Sides) != 1 || len(rec.Benches) < 2 || len(commandsOf(rec)) != len(rec.Benches) {
 		return rec, false
@@ -113,12 +114,9 @@ func CommandsAsSides(rec *record.Recording) (*record.Recording, bool) {
 		timed.absorb(&series{metrics: b.Metrics})
 	}
 	out.Benches = []record.Bench{{ID: Timed, Spec: bench.Spec{Name: Timed}, Metrics: timed.metrics}}
-	samples := make([]record.Sample, len(rec.Samples))
-	out.Samples = make([]*record.Sample, len(samples))
-	for i, s := range rec.Samples {
-		samples[i] = *s
-		samples[i].Side, samples[i].Bench = sides[s.Bench], Timed
-		out.Samples[i] = &samples[i]
+	out.Samples = rec.Samples
+	for _, s := range out.Samples {
+		s.Side, s.Bench = sides[s.Bench], Timed
 	}
 	return out, true
 }

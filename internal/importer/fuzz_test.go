@@ -32,7 +32,7 @@ func fuzzImport(f *testing.F, cases []importCase, fixtures ...string) {
 			return
 		}
 		checkSound(t, rec)
-		sides, _ := CommandsAsSides(rec)
+		sides, _ := CommandsAsSides(mustImport(t, text))
 		MatchCommands(sides, rec)
 		checkSound(t, rec)
 	})

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +29,7 @@ func hyperfineCases(t testing.TB) []importCase {
 		reads("in a log", "$ hyperfine a --export-json -\n  Time (mean ± σ): 1 s\n"+hyperfineOf("a")+"$ exit\n", "cmd/timed wall=1"),
 		refuses("lines after it", "x\n"+v1+"real 1,234\n", "line 31: "),
 		refuses("only failures", `{"results":[{"command":"false","times":[0.1],"exit_codes":[1]}]}`, "only failed runs"),
-		refuses("cut short", v1[:strings.Index(v1, `"zstd`)], "line 17: hyperfine's JSON is damaged (it is cut short)"),
+		refuses("cut short", strings.Split(v1, `"zstd`)[0], "line 17: hyperfine's JSON is damaged (it is cut short)"),
 		refuses("decimal comma", strings.Replace(v1, "0.21", "0,21", 1), "line 8: hyperfine's JSON is damaged"),
 		refuses("text for a time", strings.Replace(v1, "[0.24", `["0.24"`, 1), "line 12: hyperfine's JSON is damaged"),
 		refuses("negative", strings.Replace(v1, "[0.24", "[-0.24", 1), "impossible time for run 1"),
@@ -45,7 +44,6 @@ func TestHyperfine(t *testing.T) { runCases(t, hyperfineCases(t)) }
 
 func TestCommandsAsSides(t *testing.T) {
 	rec := mustImport(t, fixture(t, "hyperfine-1.json"))
-	before := summary(rec)
 	got, ok := CommandsAsSides(rec)
 	if !ok || got.Header.Interleaved || len(got.Benches) != 1 || got.Benches[0].Spec.Name != Timed || got.Benches[0].Metrics[0] != bench.Wall {
 		t.Fatalf("got %+v, %v", got, ok)
@@ -55,9 +53,6 @@ func TestCommandsAsSides(t *testing.T) {
 	}
 	if s := got.Samples[3]; s.Side != "zstd data" || s.Bench != Timed || s.Round != 1 {
 		t.Errorf("fourth sample: %+v", s)
-	}
-	if !slices.Equal(before, summary(rec)) {
-		t.Error("the original changed")
 	}
 	for _, text := range []string{hyperfineOf("a"), hyperfineOf("a", "b") + pipeRun} {
 		if _, ok := CommandsAsSides(mustImport(t, text)); ok {

@@ -31,7 +31,7 @@ func perfCases() []importCase {
 			"sched/pipe-1cpu"+pipe, "sched/pipe"+pipe, "sched/pipe-1cpu"+pipe, "sched/pipe:pinned=3cpu"+pipe, "sched/pipe:mode=thread"+pipe),
 		reads("one line", version+"me@box:~$ perf bench sched pipe; taskset -c 0 perf bench sched pipe\n"+pipeRun+pipeRun, "sched/pipe"+pipe, "sched/pipe-1cpu"+pipe),
 		reads("new perf", pipeRun+"perf version 6.15.3\n", "sched/pipe-exchange"+pipe, "! perf-pipe-exchange"),
-		reads("first line not copied", version+pipeRun[strings.Index(pipeRun, "# Exec"):], "sched/pipe"+pipe),
+		reads("first line not copied", version+strings.SplitN(pipeRun, "\n", 2)[1], "sched/pipe"+pipe),
 		reads("rate not copied", version+strings.TrimSuffix(pipeRun, "50000 ops/sec\n"), "sched/pipe latency=2e-05"),
 		reads("all", "# Running sched/all benchmark...\n"+fork, "syscall/fork"+pipe),
 		reads("messaging", messaging, "sched/messaging:groups=20:loops=100 wall=1.25", "! assumed-parameters"),

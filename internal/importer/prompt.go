@@ -83,6 +83,9 @@ func parsePrompt(line string) (prompt, bool) {
 		}
 		return p, true
 	}
+	if !strings.Contains(line, "time ") && !strings.Contains(line, " bench ") {
+		return p, false
+	}
 	// Prompts vary without end, but little else says "perf bench" or "$ time".
 	for _, sign := range promptSigns {
 		if _, text, ok := strings.Cut(line, string(sign)+" "); ok {
@@ -123,6 +126,9 @@ func (p *prompt) cut(line string) (string, bool) {
 	}
 	if head == "" {
 		return strings.TrimSpace(text), p.sign != ">"
+	}
+	if strings.Contains(head, " ") && !strings.ContainsAny(head, "@:~/(") {
+		return "", false // prose, turned away without the cost of matching
 	}
 	m := promptShapes().FindStringSubmatch(head)
 	if m == nil {
