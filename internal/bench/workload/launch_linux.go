@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,6 +99,11 @@ func shedMemory(r *raw.Program) {
 			r.Call("madvise", unix.SYS_MADVISE, raw.Int(start), raw.Int(end-start), raw.Int(unix.MADV_DONTNEED)).Unchecked()
 		}
 	}
+	// One fault can map 2 MiB of this executable, but never beyond a mapping. Any
+	// advice makes a mapping of the code round package raw.
+	const reach = 64 << 10
+	code := raw.Int(reflect.ValueOf(raw.NewGroup).Pointer()) &^ (reach - 1)
+	r.Call("madvise", unix.SYS_MADVISE, code-reach, raw.Int(4*reach), raw.Int(unix.MADV_RANDOM)).Unchecked()
 }
 
 // spawn adds the steps that run the program and wait for it.
