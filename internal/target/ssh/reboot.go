@@ -1,0 +1,89 @@
+package ssh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/target"
+	"github.com/osdelta/osdelta/internal/target/shell"
+)
+
+const (
+	pollInterval = time.Second
+	// lingering is how long a host may go on answering after its reboot
+	// command. It allows for `shutdown -r`, which waits a minute.
+	lingering = 2 * time.Minute
+	// settle waits for the services that start after sshd, where systemd knows them.
+	settle = "[ ! -d /run/systemd/system ] || systemctl is-system-running --wait"
+)
+
+// reboot returns once the host answers with a new boot id.
+func (r *remote) reboot(ctx context.Context) error {
+	before, err := r.bootID(ctx)
+	if err != nil && r.reached {
+		// Whatever ended the last visit may have set off a reboot of its own.
+		before, err = r.awaitBoot(ctx, "")
+	}
+	if err != nil {
+		return r.explain(err)
+	}
+	r.reached = true
+
+	// A reboot may well cut the connection (255) or kill the shell (above 128).
+	var failure *shell.Error
+	if _, err := r.shell.Run(ctx, r.side.Reboot); errors.As(err, &failure) {
+		if !failure.Reached {
+			return r.explain(err)
+		}
+		if failure.ExitCode > 0 && failure.ExitCode < 128 {
+			return target.Permanent(fmt.Errorf("reboot= failed; it must work without a password or a terminal: %w", err))
+		}
+	} else if err != nil {
+		return err
+	}
+	if _, err := r.awaitBoot(ctx, before); err != nil {
+		return err
+	}
+	_, _ = r.shell.Run(ctx, settle) // a service that failed or is slow does not stop the run
+	return context.Cause(ctx)
+}
+
+func (r *remote) bootID(ctx context.Context) (string, error) {
+	out, err := r.shell.Run(ctx, "cat /proc/sys/kernel/random/boot_id")
+	if err != nil {
+		return "", fmt.Errorf("reading the boot id: %w", err)
+	}
+	// A logout script may print more.
+	id, _, _ := strings.Cut(out, "\n")
+	if len(id) != len("00000000-0000-0000-0000-000000000000") {
+		return "", fmt.Errorf("reading the boot id: %q is none", id)
+	}
+	return id, nil
+}
+
+// awaitBoot returns the first boot id other than old. Its failures are
+// permanent: a retry would be one more reboot, or one more long wait.
+func (r *remote) awaitBoot(ctx context.Context, old string) (string, error) {
+	for start := time.Now(); ; {
+		id, err := r.bootID(ctx)
+		waited := time.Since(start)
+		switch {
+		case ctx.Err() != nil:
+			return "", context.Cause(ctx)
+		case err == nil && id != old:
+			return id, nil
+		case err == nil && waited > min(lingering, r.timeout):
+			return "", target.Permanent(fmt.Errorf("%s did not reboot: its boot id is still the same %v after reboot= ran", r.side.Host, waited.Round(time.Second)))
+		case waited > r.timeout:
+			return "", target.Permanent(fmt.Errorf("%s did not come back within %v (%s=30m allows longer): %w",
+				r.side.Host, r.timeout, target.BootTimeoutVariable, r.explain(err)))
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pollInterval):
+		}
+	}
+}
