@@ -14,6 +14,7 @@ const DigestArg = "__digest"
 // Main takes over the process, and never returns, if it was started for one of
 // this package's jobs.
 func Main() {
+	initIfAsked()
 	if len(os.Args) == 2 && os.Args[1] == DigestArg {
 		self, err := os.ReadFile(os.Args[0])
 		if err != nil {

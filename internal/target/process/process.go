@@ -45,7 +45,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	detach(cmd)
 	started := make(chan error)
 	go func() {
-		// The signal of DieWithParent follows the thread that started the program.
+		// The signal of StartTied follows the thread that started the program.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := cmd.Start()

@@ -1,0 +1,22 @@
+package process
+
+import (
+	"fmt"
+	"os/exec"
+)
+
+// StartTied is Start for a program that has nothing to clean up and may not
+// notice that its input ended. It is killed when this process ends, however
+// that comes about.
+func StartTied(cmd *exec.Cmd) (*Process, error) {
+	tieBefore(cmd)
+	p, err := Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if err := tieAfter(p); err != nil {
+		p.Stop(0)
+		return nil, fmt.Errorf("tying %s to osdelta's life: %w", cmd.Path, err)
+	}
+	return p, nil
+}

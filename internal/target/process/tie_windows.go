@@ -1,0 +1,33 @@
+package process
+
+import (
+	"os/exec"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func tieBefore(*exec.Cmd) {}
+
+// tieAfter puts the program in a job that ends with the one handle to it.
+func tieAfter(p *Process) error {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return err
+	}
+	go func() {
+		<-p.exited
+		_ = windows.CloseHandle(job)
+	}()
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+		return err
+	}
+	// A program that has already ended needs no tie.
+	_ = p.cmd.Process.WithHandle(func(handle uintptr) {
+		err = windows.AssignProcessToJobObject(job, windows.Handle(handle))
+	})
+	return err
+}
