@@ -5,6 +5,7 @@ package bench
 
 import (
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -39,11 +40,13 @@ type Benchmark struct {
 const DefaultTimeout = 3 * time.Minute
 
 // All returns the catalogue in the order of reports.
-func All() []Benchmark { return slices.Concat(nativeCatalogue(), workloadCatalogue()) }
+func All() []Benchmark { return slices.Clone(catalogue()) }
+
+var catalogue = sync.OnceValue(func() []Benchmark { return slices.Concat(nativeCatalogue(), workloadCatalogue()) })
 
 // Lookup finds a benchmark by its exact name.
 func Lookup(name string) (Benchmark, bool) {
-	all := All()
+	all := catalogue()
 	i := slices.IndexFunc(all, func(b Benchmark) bool { return b.Name == name })
 	if i < 0 {
 		return Benchmark{}, false

@@ -62,22 +62,22 @@ what the files hold; --bench and --cmd replace that.
 }
 
 // request gathers what the arguments and the plan file ask for. Flags win over the file.
-func request(args []string, planPath string, f measureFlags) (plan.File, error) {
+func (f compareFlags) request(args []string) (plan.File, error) {
 	var req plan.File
 	var err error
 	private := newPrivacy(f.noRedact, nil).reveals
 	switch {
-	case planPath == "":
+	case f.plan == "":
 		req.Sides, err = plan.ParseSides(args, private)
 	case len(args) > 0:
 		err = errors.New("give the sides either as arguments or in the plan, not both")
 	default:
 		var data []byte
-		if data, err = textfile.Read(planPath); err != nil {
+		if data, err = textfile.Read(f.plan); err != nil {
 			return req, err
 		}
-		if req, err = plan.ParseFile(data, filepath.Dir(planPath), private); err != nil {
-			err = fmt.Errorf("%s: %w", planPath, err)
+		if req, err = plan.ParseFile(data, filepath.Dir(f.plan), private); err != nil {
+			err = fmt.Errorf("%s: %w", f.plan, err)
 		}
 	}
 	if err != nil {
@@ -94,7 +94,7 @@ func request(args []string, planPath string, f measureFlags) (plan.File, error) 
 	if f.Rounds != 0 || f.Time != 0 {
 		req.Rounds, req.Time = f.Rounds, f.Time
 	}
-	req.Timeout, req.Margin, req.Seed = cmp.Or(f.Timeout, req.Timeout), cmp.Or(f.Margin, req.Margin), cmp.Or(f.Seed, req.Seed)
+	req.Timeout, req.Margin, req.Seed = cmp.Or(f.Timeout, req.Timeout), cmp.Or(f.report.Margin, req.Margin), cmp.Or(f.Seed, req.Seed)
 	if err := req.Check(); err != nil {
 		return req, usageError{err}
 	}
@@ -102,11 +102,15 @@ func request(args []string, planPath string, f measureFlags) (plan.File, error) 
 }
 
 func (a *app) compare(ctx context.Context, args []string, f compareFlags) error {
-	f.Margin = f.report.Margin
-	req, err := request(args, f.plan, f.measureFlags)
+	req, err := f.request(args)
 	if err != nil {
 		return err
 	}
+	return a.compareSides(ctx, req, f)
+}
+
+// compareSides adds warnings to the report.
+func (a *app) compareSides(ctx context.Context, req plan.File, f compareFlags, warnings ...record.Warning) error {
 	set, err := saved.Load(req.Sides, req.Commands...)
 	if err != nil {
 		return err
@@ -124,6 +128,8 @@ func (a *app) compare(ctx context.Context, args []string, f compareFlags) error 
 	}
 	f.report.Margin, f.report.Order = req.Margin, set.Order
 	if len(p.Live()) == 0 {
+		last := set.Recordings[len(set.Recordings)-1]
+		last.Warnings = append(last.Warnings, warnings...)
 		return a.compareSaved(set, chosen, fromFiles, f)
 	}
 
@@ -136,6 +142,7 @@ func (a *app) compare(ctx context.Context, args []string, f compareFlags) error 
 	if err != nil {
 		return err
 	}
+	j.rec.Warnings = warnings
 	return a.start(ctx, j, f.measureFlags, nil, f.report)
 }
 

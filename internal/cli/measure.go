@@ -146,14 +146,18 @@ func (a *app) measure(ctx context.Context, j *job) error {
 			a.say("%s is %s", s.Name, s.Target)
 		}
 	}
-	if err := j.file.begin(); err != nil {
+	scheduler, err := j.scheduler()
+	if err := errors.Join(err, j.file.begin()); err != nil {
 		return errors.Join(err, lab.Close())
 	}
-	return experiment.Run(ctx, a.scheduler(j), lab, log)
+	return experiment.Run(ctx, scheduler, lab, log)
 }
 
-func (a *app) scheduler(j *job) schedule.Scheduler {
-	return schedule.NewRounds(j.Plan.Live())
+func (j *job) scheduler() (schedule.Scheduler, error) {
+	if j.MaxBoots > 0 {
+		return j.explainer()
+	}
+	return schedule.NewRounds(j.Plan.Live()), nil
 }
 
 // quote makes a path one word for the user's shell.

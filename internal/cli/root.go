@@ -128,6 +128,7 @@ Exit status: 0 done; 1 failure; 2 wrong usage; 3 done, but a benchmark failed;
 		newCompareCommand(a),
 		newReportCommand(a),
 		newResumeCommand(a),
+		newExplainCommand(a),
 		newEnvCommand(a),
 		newDoctorCommand(a),
 		newListCommand(a),

@@ -179,7 +179,7 @@ func (l *Lab) bringUp(ctx context.Context, s *side, v *schedule.Visit) (err erro
 	if v.Alone {
 		s.visit.Round = v.Round
 	}
-	if err = l.verify(ctx, s); err == nil {
+	if err = l.verify(ctx, s, !v.Expendable); err == nil {
 		s.start, err = s.conn.tick(ctx)
 	}
 	if err != nil {
@@ -190,9 +190,10 @@ func (l *Lab) bringUp(ctx context.Context, s *side, v *schedule.Visit) (err erro
 }
 
 // verify logs a side's facts at its first visit, and holds it to them later.
-func (l *Lab) verify(ctx context.Context, s *side) error {
+// Only a side that the report shows needs them in full.
+func (l *Lab) verify(ctx context.Context, s *side, full bool) error {
 	known, seen := l.Log.Facts[s.Name]
-	now, err := s.conn.Facts(ctx, !seen)
+	now, err := s.conn.Facts(ctx, full && !seen)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A cmdline is a kernel command line's parameters, in order.
@@ -14,25 +15,25 @@ type parameter struct{ name, value string }
 // bare stands for the value of a parameter that has none, such as nosmt.
 const bare = "present"
 
-// parseCmdline splits as the kernel does: double quotes protect spaces, and
-// what follows "--" is init's. That becomes one parameter, named "--".
-func parseCmdline(line string) cmdline {
-	var words []string
-	var word strings.Builder
-	quoted := false
-	for _, c := range line + " " {
-		switch {
-		case c == '"':
-			quoted = !quoted
-		case quoted || !unicode.IsSpace(c):
-			word.WriteRune(c)
-		case word.Len() > 0:
-			words = append(words, word.String())
-			word.Reset()
+// SplitCmdline splits boot parameters as the kernel does: double quotes, which
+// it keeps, protect spaces.
+func SplitCmdline(line string) (words []string) {
+	start, quoted := 0, false
+	for i, c := range line {
+		if quoted = quoted != (c == '"'); !quoted && unicode.IsSpace(c) {
+			words, start = append(words, line[start:i]), i+utf8.RuneLen(c)
 		}
 	}
-	if unclosed := strings.TrimSpace(word.String()); unclosed != "" {
-		words = append(words, unclosed)
+	return slices.DeleteFunc(append(words, line[start:]), func(word string) bool { return word == "" })
+}
+
+// parseCmdline makes what follows "--", which is init's, one parameter named "--".
+func parseCmdline(line string) cmdline {
+	var words []string
+	for _, quoted := range SplitCmdline(line) {
+		if word := strings.TrimSpace(strings.ReplaceAll(quoted, `"`, "")); word != "" {
+			words = append(words, word)
+		}
 	}
 	var params cmdline
 	for i, w := range words {

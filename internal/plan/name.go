@@ -71,7 +71,7 @@ func distinction(t Target, sides []Side) string {
 		}
 		switch s.Key {
 		case "kernel", "rootfs", "config":
-			own = append(own, s.Value[strings.LastIndexAny(s.Value, `/\`)+1:])
+			own = append(own, baseName(s.Value))
 		case "append", "env", "distro":
 			own = append(own, s.Value)
 		case "modules":

@@ -165,7 +165,7 @@ type End struct {
 // An Explanation is what `osdelta explain` concluded.
 type Explanation struct {
 	Bench string `json:"bench"`
-	// Outcome is causes, no-difference, unexplained or out-of-budget, and
+	// Outcome is causes, no-difference, unexplained, out-of-budget or unmeasured, and
 	// Summary says it in a sentence or two.
 	Outcome string `json:"outcome"`
 	Summary string `json:"summary"`

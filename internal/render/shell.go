@@ -37,4 +37,3 @@ func shellWord(s string) string {
 		return s
 	}
 }
-
