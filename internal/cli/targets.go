@@ -15,7 +15,10 @@ import (
 	"github.com/osdelta/osdelta/internal/render"
 	"github.com/osdelta/osdelta/internal/target"
 	"github.com/osdelta/osdelta/internal/target/agentfile"
+	"github.com/osdelta/osdelta/internal/target/exec"
 	"github.com/osdelta/osdelta/internal/target/local"
+	"github.com/osdelta/osdelta/internal/target/qemu"
+	"github.com/osdelta/osdelta/internal/target/ssh"
 )
 
 // openTarget is the one place that knows every kind of target.
@@ -27,6 +30,12 @@ func (a *app) openTarget(t plan.Target, host target.Host) (target.Target, error)
 			return nil, err
 		}
 		return a.hostFacts(here, host), nil
+	case plan.SSH:
+		return ssh.New(t, host)
+	case plan.Exec:
+		return exec.New(t, host)
+	case plan.QEMU:
+		return qemu.New(t, host)
 	case plan.WSL:
 		return a.openWSL(t, host)
 	default:

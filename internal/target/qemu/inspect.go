@@ -77,9 +77,9 @@ func (m *machine) checkMemory(seen facts.Set) error {
 
 func (m *machine) checkBalloon(seen facts.Set) error {
 	switch driver, ok := seen[facts.Balloon]; {
-	case ok && m.side.Balloon && driver == "none":
+	case ok && m.side.Balloon && driver == facts.NoBalloon:
 		return fmt.Errorf("it reports no free pages: balloon=on needs Linux 5.7 or later, with virtio_pci and virtio_balloon%s", m.modulesHint())
-	case ok && !m.side.Balloon && driver != "none":
+	case ok && !m.side.Balloon && driver != facts.NoBalloon:
 		return fmt.Errorf("%s reports free pages without balloon=on", driver)
 	}
 	return nil
