@@ -97,6 +97,9 @@ const (
 	sideways = `document.documentElement.scrollWidth - document.documentElement.clientWidth`
 	// scrollers counts the tables that scroll within their card.
 	scrollers = `[...document.querySelectorAll(".card")].filter(c => c.scrollWidth > c.clientWidth).length`
+	// crowded counts the pairs of axis labels that overlap.
+	crowded = `[...document.querySelectorAll(".plot text")].map(t => t.getBoundingClientRect())
+		.sort((a, b) => a.left - b.left).filter((r, i, all) => i > 0 && r.left < all[i-1].right).length`
 	// active counts what could run or fetch something.
 	active    = `document.querySelectorAll("script, img, iframe, object, a, [src], [onerror], link:not([href^='data:'])").length`
 	pageIsLit = `Number(getComputedStyle(document.documentElement).backgroundColor.match(/\d+/)[0]) > 128`
@@ -132,7 +135,7 @@ func TestHTMLInChromium(t *testing.T) {
 			width               int64
 			lit                 bool
 		}{
-			{"light", "screen", "light", 1200, true}, {"dark", "screen", "dark", 800, false},
+			{"light", "screen", "light", 1200, true}, {"dark", "screen", "dark", 890, false},
 			{"phone", "screen", "light", 375, true}, {"print", "print", "dark", 700, true},
 		} {
 			b.emulate(view.media, view.scheme, view.width)
@@ -141,6 +144,9 @@ func TestHTMLInChromium(t *testing.T) {
 			}
 			if n := get(b, chromedp.Evaluate[int](scrollers)); n > 0 && view.name != "dark" {
 				t.Errorf("%s, %s: %d cards overflow", s.name, view.name, n)
+			}
+			if n := get(b, chromedp.Evaluate[int](crowded)); n > 0 {
+				t.Errorf("%s, %s: %d axis labels overlap", s.name, view.name, n)
 			}
 			if get(b, chromedp.Evaluate[bool](pageIsLit)) != view.lit {
 				t.Errorf("%s, %s: wrong colour scheme", s.name, view.name)

@@ -58,6 +58,8 @@ type table struct {
 	// NoteHead heads the rows' notes in formats that have room to make them a
 	// column. Without it they go under their row, or under the table.
 	NoteHead string
+	// Narrow says that the columns fit a phone as they are.
+	Narrow bool
 }
 
 type column struct {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/osdelta/osdelta/internal/analysis"
+	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/units"
@@ -105,7 +106,10 @@ func writeHTML(w *bufio.Writer, r *analysis.Report) error {
 func sideCards(r *analysis.Report) []sideCard {
 	var cards []sideCard
 	for i, s := range r.Sides {
-		details := []string{s.Facts[facts.KernelRelease], s.Target}
+		details := []string{s.Target}
+		if release := s.Facts[facts.KernelRelease]; release != "" {
+			details = append(details, "Linux "+release)
+		}
 		if s.Instrument != "" {
 			details = append(details, "imported from "+s.Instrument)
 		}
@@ -120,12 +124,14 @@ func sideCards(r *analysis.Report) []sideCard {
 	return cards
 }
 
-// tally counts the verdicts.
+// tally counts the verdicts, leaving out the control as the answer does.
 func tally(r *analysis.Report) []cell {
 	counts := map[stats.Verdict]int{}
 	for _, row := range r.Rows {
 		for _, c := range row.Sides {
-			counts[c.Verdict]++
+			if row.Bench != bench.Control {
+				counts[c.Verdict]++
+			}
 		}
 	}
 	var out []cell

@@ -113,7 +113,7 @@ func (a axis) place(change float64) (at float64, beyond bool) {
 }
 
 func (a axis) ticks() []tick {
-	const apart = 14
+	const apart = 18
 	var taken []float64
 	var ticks []tick
 	for _, change := range []float64{0, 0.1, -0.1, 1, -0.5, 9, -0.9, 99, -0.75, 0.5, 0.25, -0.25, 0.05, -0.05, 0.02, -0.02} {
@@ -142,7 +142,7 @@ func newChangePlot(r *analysis.Report) *changePlot {
 	p := &changePlot{
 		Heading: r.Sides[0].Name + " → " + r.Sides[1].Name,
 		Ticks:   a.ticks(), Zero: percentage(zero), BandStart: percentage(start), BandWidth: percentage(end - start),
-		Margin: units.Percent(r.Margin, 2), Judged: len(tally(r)) > 0,
+		Margin: units.Percent(r.Margin, 2),
 	}
 	if len(r.Sides) > 2 {
 		p.Heading = r.Sides[0].Name + " → each side"
@@ -163,6 +163,7 @@ func newChangePlot(r *analysis.Report) *changePlot {
 				if len(r.Sides) > 2 {
 					line.Side = &cards[side]
 				}
+				p.Judged = p.Judged || line.Verdict.Text != ""
 				plotted.Lines = append(plotted.Lines, line)
 			}
 		}

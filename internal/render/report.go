@@ -131,7 +131,11 @@ func candidatesSection(r *analysis.Report) section {
 	s.say(quiet, "These differences could bear on the results that changed. Only an experiment, such as `osdelta explain`, can show that one does.")
 	t := &table{Columns: []column{{Head: "mechanism"}, {Head: "difference", Wrap: true}, {Head: "could bear on", Wrap: true}}}
 	for _, k := range rows.keys {
-		t.Rows = append(t.Rows, row{Cells: cells(onSide(r, k.mechanism, k.side), k.change, series(rows.members[k], 3))})
+		change := k.change
+		if len(r.Sides) > 2 {
+			change += " (" + k.side + ")"
+		}
+		t.Rows = append(t.Rows, row{Cells: cells(k.mechanism, change, series(rows.members[k], 3))})
 	}
 	s.add(block{Table: t})
 	var items []string

@@ -103,6 +103,7 @@ func subordinate(cells []cell) row {
 func singleTable(benches []benchmark) *table {
 	return &table{
 		Columns: []column{{Head: "benchmark"}, {Head: "value", Right: true}, {Head: "spread", Right: true}, {Head: "rounds", Right: true}},
+		Narrow:  true,
 		Rows: metricRows(benches, func(metric analysis.Row) []cell {
 			c := metric.Sides[0]
 			out := []cell{valueCell(metric, 0), {Text: spread(c)}, {}}
