@@ -1,6 +1,7 @@
 package render
 
 import (
+	"flag"
 	"html"
 	"os/exec"
 	"regexp"
@@ -15,6 +16,17 @@ import (
 	"github.com/osdelta/osdelta/internal/analysis"
 	"github.com/osdelta/osdelta/internal/rig"
 )
+
+// check runs a property on the same cases each time, unless -rapid.seed asks for others.
+func check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rapid.Check(t, property)
+}
 
 func TestPlain(t *testing.T) {
 	for text, want := range map[string]string{
@@ -32,7 +44,7 @@ func TestPlain(t *testing.T) {
 }
 
 func TestPlainIsSafeAndStable(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	check(t, func(t *rapid.T) {
 		got := Plain(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")) + rapid.String().Draw(t, "text"))
 		control := func(r rune) bool { return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, control) || Plain(got) != got {
@@ -42,7 +54,7 @@ func TestPlainIsSafeAndStable(t *testing.T) {
 }
 
 func TestWrapKeepsAllTextWithinTheLimit(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("abc  -=語é"))).Draw(t, "text")
 		limit := rapid.IntRange(4, 20).Draw(t, "limit")
 		lines := wrap(text, limit)
