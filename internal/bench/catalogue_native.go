@@ -33,7 +33,10 @@ func loopsParam() Param {
 }
 
 func threadsParam(help string) Param {
-	return Param{Name: "threads", Kind: Count, Default: "1", Min: 1, Max: 1024, Help: help}
+	return Param{
+		Name: "threads", Kind: Count, Default: "1", Min: 1, Max: 1024,
+		Help: help + "; several are pinned to the CPUs in turn, and timed from the first start to the last end",
+	}
 }
 
 func cpusParam() Param {
@@ -64,6 +67,6 @@ func cpuCatalogue() []Benchmark {
 			"A sample is the median of batches of about a millisecond. The call must give the right answer and must not sleep.",
 		Matters: "The cost of entering and leaving the kernel, which every system call pays. " +
 			"CPU mitigations, seccomp filters and auditing show here first.",
-		Params: []Param{loopsParam(), threadsParam("threads calling at once; latency is each one's, and rate that of all together")},
+		Params: []Param{loopsParam(), threadsParam("threads calling at once (latency is each one's, rate that of all)")},
 	}}
 }
