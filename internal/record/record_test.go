@@ -1,0 +1,138 @@
+package record
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/facts"
+)
+
+func example() *Recording {
+	r := &Recording{
+		Header:    Header{Version: Version, ID: "abc", Interleaved: true, Margin: 0.02},
+		Sides:     []Side{{Name: "a"}, {Name: "<b>\n", Boots: true}},
+		Benches:   []Bench{{ID: "cmd/x", Spec: bench.Command("x", "true", ""), Metrics: bench.ProcessMetrics}},
+		Facts:     map[string]facts.Set{"a": {facts.KernelRelease: "6.1"}},
+		Schedules: []Schedule{{Bench: "cmd/x", Rounds: 3}},
+		Faults:    []Fault{{Side: "a", Round: 1, Message: "dropped"}},
+		Stops:     []Stop{{"cmd/x", 3, Complete}},
+		End:       &End{},
+	}
+	for round := 1; round <= 3; round++ {
+		r.Samples = append(r.Samples, &Sample{Side: "a", Bench: "cmd/x", Round: round, Values: bench.Values{bench.Wall.Is(0.1 * float64(round))}})
+	}
+	return r
+}
+
+func write(t testing.TB, path string, mode Mode, events ...Event) []byte {
+	t.Helper()
+	w, err := Open(path, mode)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(events) > 0 {
+		err = w.Append(events...)
+	}
+	data, readErr := os.ReadFile(path)
+	if err := errors.Join(err, readErr, w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestRoundTrip(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "r.jsonl")
+	write(t, path, Create, example().Events()...)
+	got, err := Parse(write(t, path, Extend, example().Events()...))
+	if diff := cmp.Diff([]*Recording{example(), example()}, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestTornLastLineLosesOnlyItself(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "r.jsonl")
+	rec := example()
+	rec.Faults, rec.Stops, rec.End = nil, nil, nil
+	whole := write(t, path, Create, rec.Events()...)
+	for cut := strings.LastIndex(string(whole), `{"sample"`); cut < len(whole); cut++ {
+		want := 2
+		if cut == len(whole)-1 {
+			want = 3 // only the newline is missing
+		}
+		if got, err := Parse(whole[:cut]); err != nil || len(got[0].Samples) != want {
+			t.Fatalf("cut at %d: %v", cut, err)
+		}
+		if err := os.WriteFile(path, whole[:cut], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Parse(write(t, path, Extend, Event{End: &End{}})); err != nil || len(got[0].Samples) != want || got[0].End == nil {
+			t.Fatalf("extended after a cut at %d: %v", cut, err)
+		}
+	}
+}
+
+func TestWritersKeepWhatIsThere(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "r.jsonl")
+	before := write(t, path, Create, example().Events()...)
+	if _, err := Open(path, Create); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("creating it again: %v", err)
+	}
+	if after := write(t, path, Replace); string(after) != string(before) {
+		t.Error("opening to replace changed the file")
+	}
+	first, err := Open(path, Extend)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(path, Replace); !errors.Is(err, ErrLocked) {
+		t.Errorf("a second writer: %v", err)
+	}
+	if _, statErr := os.Stat(path); errors.Join(first.Discard(), statErr) != nil {
+		t.Error("discarding removed a file that was there before")
+	}
+	if after := write(t, path, Replace, Event{End: &End{}}); string(after) != "{\"end\":{}}\n" {
+		t.Errorf("replaced with %q", after)
+	}
+}
+
+func TestParseErrors(t *testing.T) {
+	const header = `{"header":{"osdelta":1}}` + "\n"
+	for text, want := range map[string]string{
+		`{"header":{"osdelta":2}}`:                      "upgrade osdelta",
+		header + "{oops\n" + `{"end":{}}`:               "line 2 is damaged",
+		header + `{"sample":{"side":"a","bench":"b"}}`:  "line 2: a sample",
+		header + `{"bench":{"id":"b"}}`:                 "without metrics",
+		header + `{"sample":{"values":{"wall":"1,5"}}}`: "line 2 is damaged",
+		`{"end":{}}`: "header line",
+	} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+	if _, err := Parse([]byte(header + `{"news":{"x":1}}`)); err != nil {
+		t.Errorf("an unknown event: %v", err)
+	}
+}
+
+func TestLogRatiosPairsEqualRounds(t *testing.T) {
+	side := func(byRound ...float64) (samples []*Sample) {
+		for round, v := range byRound {
+			if v >= 0 {
+				samples = append(samples, &Sample{Round: round, Values: bench.Values{bench.Wall.Is(v)}})
+			}
+		}
+		return samples
+	}
+	got := LogRatios(side(9, 1, -1, 1, 0, 1), side(1, 2, 5, -1, 3, 4, 7), "wall")
+	if diff := cmp.Diff([]float64{math.Log(2), math.Log(4)}, got); diff != "" {
+		t.Error(diff)
+	}
+}
