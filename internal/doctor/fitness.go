@@ -70,7 +70,7 @@ func (r *Report) power(s System) {
 	switch governor := s.Linux[facts.CPUGovernor]; {
 	case governor == "performance":
 		r.ok("governor", "The CPU governor is performance.")
-	case governor != "":
+	case governor != "" && governor != "none":
 		r.warn("governor", fmt.Sprintf("The CPU governor is %s, so the CPUs' speed follows their load.", governor),
 			"For steadier results, run `sudo cpupower frequency-set -g performance`.")
 	case s.Linux != nil:

@@ -3,7 +3,9 @@ package doctor
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/clipperhouse/displaywidth"
 
@@ -63,6 +65,8 @@ func (r *Report) writeSettings(b *strings.Builder, width int) {
 		value := s.String()
 		if s.Kind == wslconfig.Size {
 			value = wslconfig.FormatSize(s.Number)
+		} else if strings.ContainsFunc(value, unicode.IsControl) {
+			value = strconv.Quote(value) + " (with control characters)"
 		}
 		fmt.Fprintf(b, "    %s\n", hang(s.Key+" = "+value, width))
 	}

@@ -99,7 +99,7 @@ func stays(name string) string {
 
 func doubleBackslashes(key, written string) string {
 	doubled := strings.NewReplacer(`\\`, `\\`, `\`, `\\`).Replace(written)
-	return fmt.Sprintf("Double each backslash: %s=%s", key[strings.LastIndex(key, ".")+1:], doubled)
+	return fmt.Sprintf("Double each backslash: `%s=%s`.", key[strings.LastIndex(key, ".")+1:], doubled)
 }
 
 // checkEntry returns the zero Mistake for a good entry.
@@ -114,8 +114,8 @@ func (f *File) checkEntry(e entry, host Limits) Mistake {
 	s, ok := k.read(e.value)
 	if !ok {
 		problem, fix := k.expected(e.value)
-		if before, _, found := strings.Cut(e.value, ";"); found {
-			fix = fmt.Sprintf("Only # starts a comment: write %s=%s and put # in place of the semicolon.", e.name, strings.TrimSpace(before))
+		if before, comment, found := strings.Cut(e.value, ";"); found {
+			fix = fmt.Sprintf("Only # starts a comment: write `%s=%s #%s`.", e.name, strings.TrimSpace(before), comment)
 		}
 		return Mistake{Code: "invalid-value", Serious: true, Fix: fix,
 			Effect: fmt.Sprintf("%q %s, so WSL ignores %s%s.", e.value, problem, e.name, stays(k.name))}
@@ -169,7 +169,7 @@ func duplicate(k key, first, e entry) Mistake {
 	default:
 		m.Effect += fmt.Sprintf(": WSL uses %q and ignores %q.", first.value, e.value)
 		if k.name == CommandLine {
-			m.Fix = fmt.Sprintf("Join them on line %d: %s=%s", first.line, first.name, escape(first.value+" "+e.value))
+			m.Fix = fmt.Sprintf("Join them on line %d: `%s=%s`.", first.line, first.name, escape(first.value+" "+e.value))
 		}
 	}
 	return m

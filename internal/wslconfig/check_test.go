@@ -60,7 +60,7 @@ func TestSamples(t *testing.T) {
 		"03-powershell-utf16le": {settings: map[string]string{Memory: "6442450944", Processors: "4",
 			"wsl2.vmIdleTimeout": "-1", "general.instanceIdleTimeout": "-1"}},
 		"04-single-backslashes": {map[string]string{"wsl2.swapFile": "D:\temp\big.vhdx", Memory: "8589934592"}, []string{
-			`2 invalid-escape: stock kernel boots. Double each backslash: kernel=C:\\Users\\alex\\bzImage`,
+			"2 invalid-escape: stock kernel boots. Double each backslash: `" + `kernel=C:\\Users\\alex\\bzImage`,
 			"3 control-character (silent): D:<TAB>emp<BACKSPACE>ig.vhdx"}},
 		"05-bad-values-lf": {nil, []string{
 			"2 invalid-key: semicolon", "3 invalid-value: memory=8GB", "4 invalid-value: swap=1536MB",

@@ -1,0 +1,114 @@
+package doctor
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/render"
+	"github.com/osdelta/osdelta/internal/rig"
+	"github.com/osdelta/osdelta/internal/winhost"
+	"github.com/osdelta/osdelta/internal/wslconfig"
+	"github.com/osdelta/osdelta/internal/wslexe"
+)
+
+func config(lines string) *wslconfig.File { return wslconfig.Parse([]byte("[wsl2]\n" + lines)) }
+
+func versions(wsl, kernel string) winhost.Host {
+	return winhost.Host{Versions: wslexe.Versions{WSL: wsl, Kernel: kernel}}
+}
+
+func TestChecks(t *testing.T) {
+	const pinned = "processors=2\nmemory=4GB\n"
+	for name, c := range map[string]struct {
+		system System
+		// want lists the checks that are not ok.
+		want []string
+	}{
+		"the study's new side": {System{OnWindows: true, Windows: versions("3.0.2.0", "6.18.40.1-1"), Config: config(pinned)}, nil},
+		"its old side, unpinned": {System{OnWindows: true, Windows: versions("2.6.3.0", "6.6.87.2-1"), Config: config("")},
+			[]string{"warn wsl-version", "warn wsl-kernel", "warn processors-pinned", "warn memory-pinned"}},
+		"an old custom kernel": {System{OnWindows: true, Windows: versions("3.0.2.0", "6.18.40.1-1"), OwnConfig: true,
+			Config: config(pinned + "kernel=k"), CustomKernel: "5.15.1"}, []string{"warn wsl-kernel"}},
+		"a missing kernel": {System{OnWindows: true, Windows: versions("3.0.2.0", "6.18.40.1-1"), Config: config(pinned + "kernel=k"),
+			MissingFiles: []wslconfig.Setting{{Line: 4, Text: "k"}}}, []string{"fail wslconfig-missing-file"}},
+		"no WSL": {System{OnWindows: true, NoWSL: true}, []string{"warn wsl-version"}},
+		"WSL 1, no interop": {System{Linux: facts.Set{facts.WSLGeneration: "1"}, ConfigError: errors.New("x")},
+			[]string{"warn wsl-generation", "warn wslconfig"}},
+		"inside, before a restart": {System{Config: config(pinned), OwnConfig: true, Swapped: true, ClockWarning: "7% fast", Linux: facts.Set{
+			facts.WSLGeneration: "2", facts.WSLVersion: "3.0.2.0", facts.KernelRelease: "6.18.40.1-microsoft-standard-WSL2",
+			facts.CPUOnline: "16", facts.Filesystem: "9p (drvfs)"}},
+			[]string{"warn wslconfig-swapped", "warn wslconfig-not-applied", "warn clock", "warn work-dir"}},
+		"a quiet server": {System{Load: Load{CPUs: 64, Busy: 1, HasSteal: true}, PowerSource: "mains",
+			Linux: facts.Set{facts.CPUGovernor: "none", facts.Clocksource: "tsc", facts.Filesystem: "virtiofs"}}, nil},
+		"an unfit laptop": {System{Load: Load{CPUs: 4, Busy: 1, Steal: 0.1, HasSteal: true}, PowerSource: "battery",
+			Linux: facts.Set{facts.CPUGovernor: "powersave", facts.Clocksource: "hpet"}},
+			[]string{"warn load", "warn steal", "warn battery", "warn governor", "warn clocksource"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := Examine(c.system)
+			var got []string
+			for _, check := range r.Checks {
+				if check.Status != OK {
+					got = append(got, fmt.Sprint(check.Status, " ", check.ID))
+				}
+			}
+			if diff := cmp.Diff(c.want, got); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+			if want := strings.Contains(fmt.Sprint(c.want), "fail"); r.Failed() != want {
+				t.Errorf("Failed() = %v", r.Failed())
+			}
+		})
+	}
+}
+
+func TestSampleReports(t *testing.T) {
+	samples, _ := filepath.Glob("../wslconfig/testdata/*.wslconfig")
+	if len(samples) == 0 {
+		t.Fatal("no samples")
+	}
+	var text, data bytes.Buffer
+	for _, name := range samples {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := Examine(System{OnWindows: true, Windows: versions("2.6.3.0", "6.6.87.2-1"), Config: wslconfig.Parse(content), ConfigName: filepath.Base(name)})
+		if err := r.WriteText(&text, render.Options{}); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(name, "04-") {
+			out := json.NewEncoder(&data)
+			out.SetIndent("", "  ")
+			if err := out.Encode(r); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	for line := range strings.Lines(text.String()) {
+		if len(line) > 80+len("\n") {
+			t.Errorf("wider than 80 columns: %s", line)
+		}
+	}
+	rig.Golden(t, "testdata/samples.txt", text.Bytes())
+	rig.Golden(t, "testdata/04.json", data.Bytes())
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	var text strings.Builder
+	if err := Examine(System{Config: config("kernel=\x1b[2J\\q\n\x1b"), ConfigName: "\x1b]0;x"}).WriteText(&text, render.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(text.String(), "\x1b") {
+		t.Errorf("an escape reached the terminal: %q", text.String())
+	}
+}
