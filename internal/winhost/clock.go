@@ -35,7 +35,7 @@ func CheckClock(ctx context.Context) (warning record.Warning, checked bool) {
 		pace = "slow"
 	}
 	return record.Warning{Code: "clock-drift", Message: fmt.Sprintf(
-		"WSL's clock runs %.1f%% %s against Windows', so every time measured in it is off by as much. "+
+		"WSL's clock runs about %.0f%% %s against Windows', so every time measured in it is off by as much. "+
 			"Run `wsl --shutdown` from Windows and measure again.", 100*math.Abs(drift), pace)}, true
 }
 

@@ -90,7 +90,7 @@ func TestClockDrift(t *testing.T) {
 	}
 	for range 200 {
 		for _, want := range []float64{0, 0.07, -0.025} {
-			if got, ok := clockDrift(ticks(want, 2*time.Millisecond)); !ok || math.Abs(got-want) > 0.005 {
+			if got, ok := clockDrift(ticks(want, 2*time.Millisecond)); !ok || math.Abs(got-want) > clockTolerance {
 				t.Fatalf("got %v, %v; want %v", got, ok, want)
 			}
 		}
