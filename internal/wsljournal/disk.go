@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"time"
 )
@@ -46,6 +47,19 @@ func remove(path string) error {
 		return nil
 	}
 	return insist(func() error { return os.Remove(path) })
+}
+
+// removeTree is os.RemoveAll without the system call that Wine 8 lacks.
+func removeTree(path string) error {
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		entries, _ := os.ReadDir(path)
+		for _, e := range entries {
+			if err := removeTree(filepath.Join(path, e.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return remove(path)
 }
 
 // insist tries for two seconds on Windows, where a file cannot be moved while

@@ -72,7 +72,7 @@ func (s *Scratch) Imported() bool {
 
 // Forget removes the claim, once its distro is gone.
 func (s *Scratch) Forget() error {
-	err := os.RemoveAll(s.dir)
+	err := removeTree(s.dir)
 	s.lock.release()
 	_ = os.Remove(filepath.Dir(s.dir)) // unless other runs use it
 	return err

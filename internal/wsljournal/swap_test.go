@@ -1,6 +1,7 @@
 package wsljournal
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -66,11 +67,19 @@ func check(t *testing.T, err error) {
 	}
 }
 
+// tempDir is t.TempDir, whose clean-up fails under Wine 8.
+func tempDir(t *testing.T) string {
+	dir := filepath.Join(os.TempDir(), "osdelta-test-"+rand.Text())
+	check(t, os.Mkdir(dir, 0o700))
+	t.Cleanup(func() { check(t, removeTree(dir)) })
+	return dir
+}
+
 type files = map[string]string
 
 func profile(t *testing.T, content files) (config string) {
 	t.Helper()
-	dir := t.TempDir()
+	dir := tempDir(t)
 	for name, text := range content {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
@@ -186,7 +195,7 @@ func TestOneAtATime(t *testing.T) {
 }
 
 func TestOnlyDeadRunsScratchIsAbandoned(t *testing.T) {
-	state := t.TempDir()
+	state := tempDir(t)
 	living, dead := must(NewScratch(state)), must(NewScratch(state))
 	dead.Leave()
 	found := Abandoned(state)

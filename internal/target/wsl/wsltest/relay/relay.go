@@ -1,0 +1,21 @@
+// Package relay is what the stand-in wsl.exe and its server say to each other,
+// as gob messages. Only tests use it.
+package relay
+
+// AddressVariable holds the server's address, on loopback.
+const AddressVariable = "WSLTEST_ADDRESS"
+
+// A Call opens the connection. Standard input follows in Chunks.
+type Call struct {
+	Args []string
+	// UTF8 is set if WSL_UTF8 reached the Windows side as 1.
+	UTF8 bool
+}
+
+// A Chunk is a piece of a stream, or the end of the input or of the call.
+type Chunk struct {
+	Data   []byte
+	Stderr bool
+	End    bool
+	Exit   int
+}
