@@ -49,6 +49,9 @@ func findMachine() (*machine, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%w (%w): run this on Windows, or inside WSL with interop on", ErrNoWSL, err)
 	}
+	if exe.Timeout, err = target.BootTimeout(0); err != nil {
+		return nil, err
+	}
 	return &machine{
 		exe:     exe,
 		inside:  runtime.GOOS != "windows",

@@ -109,7 +109,7 @@ func (s *side) launch(ctx context.Context) (*shell.Session, error) {
 		Env:     wslexe.Env(),
 		Agent:   s.host.Agent,
 		Dir:     s.Dir,
-		Timeout: 2*cmp.Or(s.machine.exe.Timeout, wslexe.DefaultTimeout) + max(patience, 0),
+		Timeout: cmp.Or(s.machine.exe.Timeout, 2*wslexe.DefaultTimeout+max(patience, 0)),
 	}.Start(ctx)
 	if failed, ok := errors.AsType[*shell.Error](err); ok {
 		return nil, s.explain(failed)

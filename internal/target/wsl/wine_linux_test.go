@@ -152,6 +152,9 @@ func signalAt(t *testing.T, wine *wsltest.Wine, config string, signal syscall.Si
 		return false
 	}})
 	c = w.command(args...)
+	if signal == syscall.SIGKILL {
+		c.Stdout, c.Stderr = nil, nil // the orphaned wsl.exe would hold the pipes open
+	}
 	check(t, c.Start())
 	close(started)
 	_ = c.Wait()

@@ -3,6 +3,7 @@ package wsl
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -142,6 +143,24 @@ func TestScratchDistro(t *testing.T) {
 	wantPermanent(t, err, "WSL_E_IMPORT_FAILED")
 	if left := must(os.ReadDir(f.host.StateDir)); !slices.Equal(f.Distros(), before) || len(left) > 0 {
 		t.Errorf("left %v and %v", f.Distros(), left)
+	}
+}
+
+func TestStudyExample(t *testing.T) {
+	f := newFixture(t, "", wsltest.Options{})
+	dir := t.TempDir()
+	check(t, wsltest.RootFS(filepath.Join(dir, "alpine-minirootfs-3.23.0-x86_64.tar.gz")))
+	for _, name := range []string{"kernel", "modules.vhd"} {
+		check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o644))
+	}
+	study := must(plan.ParseFile(must(os.ReadFile("../../../examples/study-wsl.toml")), dir, func(string) bool { return false }))
+	for _, side := range study.Sides {
+		check(t, exec.Command("sh", "-nc", side.Target.Setup).Run())
+		must(f.visit(f.open(*side.Target), "")) // without the setup, which downloads Go
+		wantIn(t, f.Boots()[len(f.Boots())-1], "processors=2", "memory=4GB", "networkingMode=nat", "firewall=true")
+	}
+	if len(study.Sides) != 2 || !slices.Equal(study.Bench, []string{"study"}) {
+		t.Errorf("got %+v", study)
 	}
 }
 
