@@ -121,6 +121,7 @@ func (c *crew) serve(p *raw.Program, t task, accounts ...raw.Int) {
 		}
 	}
 
+	p.RegisterRseq()
 	if t.cpu != anyCPU {
 		p.Pin(t.cpu)
 	}

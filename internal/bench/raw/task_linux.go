@@ -71,6 +71,19 @@ func (p *Program) Pin(cpu int) {
 	p.Call("sched_setaffinity", unix.SYS_SCHED_SETAFFINITY, Int(0), Int(unsafe.Sizeof(set)), addr)
 }
 
+// RegisterRseq gives the task a restartable-sequence area, as glibc gives every
+// thread. The kernel then updates it after context switches. An old kernel
+// refuses, as does one that has an area from glibc already, and that is no failure.
+func (p *Program) RegisterRseq() {
+	const size = 32
+	area, err := p.Private(size, size)
+	if err != nil {
+		p.err = err
+		return
+	}
+	p.Call("rseq", unix.SYS_RSEQ, area.Addr(), area.Len()).Unchecked()
+}
+
 // A Scope says who may wait on a futex. Sleeper and waker must agree on it.
 type Scope Int
 
