@@ -4,6 +4,7 @@
 # Shells read ahead, so the controller sends nothing until it is asked. And
 # all is one command that ends in exit, so no uploaded byte is run as script.
 # Nothing here needs /dev/null, which a bare chroot lacks.
+# shellcheck shell=sh disable=SC2154,SC2015
 {
 	od_say() { printf '\n%s %s\n' "$od_tag" "$*"; }
 	od_clean() { [ -z "$od_home" ] || rm -rf "$od_home"; od_home=; }

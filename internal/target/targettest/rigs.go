@@ -157,7 +157,7 @@ func NothingLeft(t *testing.T, dir string) {
 	t.Helper()
 	Eventually(t, func() string {
 		files, _ := filepath.Glob(filepath.Join(dir, "*"))
-		if left := append(files, processes(dir)...); len(left) > 0 {
+		if left := slices.Concat(files, processes(dir)); len(left) > 0 {
 			return "left behind: " + strings.Join(left, ", ")
 		}
 		return ""

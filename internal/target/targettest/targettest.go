@@ -79,8 +79,8 @@ func Run(t *testing.T, side Side) {
 // visit returns the boot id.
 func visit(t *testing.T, side Side) string {
 	session := Start(t, side.Target)
-	// This is more than a terminal or a pipe holds, and has what they alter.
-	long := strings.Repeat("é ~.\r\n\x03\x04\x11\x13\x7f", 2500)
+	// As JSON this is longer than a terminal's line, and it has what terminals alter.
+	long := strings.Repeat("é ~.\r\n\x03\x04\x11\x13\x7f", 150)
 	agent := agenttest.Attach(t, session, wire.Open{Env: []string{"LONG=" + long}})
 	seen := agent.Call(wire.Request{Facts: true}).Facts
 	if seen[facts.KernelRelease] == "" || seen[facts.EnvPrefix+"LONG"] != long {

@@ -1,0 +1,161 @@
+package ssh
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/rig"
+	"github.com/osdelta/osdelta/internal/target"
+	"github.com/osdelta/osdelta/internal/target/shell"
+	"github.com/osdelta/osdelta/internal/target/targettest"
+)
+
+func TestMain(m *testing.M) { targettest.Main(m) }
+
+// A server is a real sshd on loopback, known to ssh as "box". Logins run the
+// script dir/login, with dir/tmp as their TMPDIR.
+type server struct{ dir string }
+
+func startServer(t *testing.T) server {
+	t.Helper()
+	sshd, keygen := rig.Program(t, "sshd"), rig.Program(t, "ssh-keygen")
+	rig.Program(t, "ssh")
+	if os.Getuid() == 0 {
+		_ = os.MkdirAll("/run/sshd", 0o755) // root's sshd insists on it
+	}
+	s := server{t.TempDir()}
+	for _, key := range []string{"host", "user", "stranger"} {
+		if out, err := exec.Command(keygen, "-q", "-t", "ed25519", "-N", "", "-f", s.dir+"/"+key).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := listener.Addr().(*net.TCPAddr)
+	_ = listener.Close()
+	hostKey, _ := os.ReadFile(s.dir + "/host.pub")
+	targettest.Write(t, s.dir+"/known_hosts", "box "+string(hostKey))
+	targettest.Write(t, s.dir+"/banner", "Authorized use only\n")
+	targettest.Write(t, s.dir+"/sshd_config", fmt.Sprintf(`ListenAddress %s
+HostKey %[2]s/host
+AuthorizedKeysFile %[2]s/user.pub
+Banner %[2]s/banner
+ForceCommand exec sh %[2]s/login
+PidFile none
+StrictModes no
+`, address, s.dir))
+	// The last two lines are settings that osdelta must override.
+	targettest.Write(t, s.dir+"/config", fmt.Sprintf(`HostName 127.0.0.1
+Port %d
+HostKeyAlias box
+UserKnownHostsFile %[2]s/known_hosts
+IdentityFile %[2]s/user
+IdentitiesOnly yes
+RequestTTY force
+RemoteCommand tmux
+`, address.Port, s.dir))
+	if err := os.Mkdir(s.dir+"/tmp", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	s.onLogin(t, "printf 'Welcome!'; exec $SSH_ORIGINAL_COMMAND")
+
+	cmd := exec.Command(sshd, "-D", "-E", s.dir+"/log", "-f", s.dir+"/sshd_config")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	targettest.Eventually(t, func() string {
+		if log, _ := os.ReadFile(s.dir + "/log"); !strings.Contains(string(log), "Server listening") {
+			return "sshd did not start: " + string(log)
+		}
+		return ""
+	})
+	return s
+}
+
+func (s server) onLogin(t *testing.T, script string) {
+	targettest.Write(t, s.dir+"/login", fmt.Sprintf("cd %s; export TMPDIR=$PWD/tmp SSHD=$PPID\n%s\n", s.dir, script))
+}
+
+func (s server) open(t *testing.T, reboot string) target.Target {
+	t.Helper()
+	side, err := New(plan.Target{Host: "box", Config: s.dir + "/config", Reboot: reboot}, targettest.Host(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return side
+}
+
+func TestConformance(t *testing.T) {
+	s := startServer(t)
+	targettest.Run(t, targettest.Side{Target: s.open(t, ""), TempDir: s.dir + "/tmp"})
+}
+
+func TestDroppedConnection(t *testing.T) {
+	s := startServer(t)
+	targettest.Dies(t, targettest.Start(t, s.open(t, "")), "kill -9 $SSHD; sleep 600")
+	targettest.NothingLeft(t, s.dir+"/tmp")
+}
+
+func TestKilledController(t *testing.T) {
+	s := startServer(t)
+	targettest.KillController(t, "ssh:box,config="+s.dir+"/config", s.dir+"/tmp", "sleep 600")
+}
+
+func TestNoPrompts(t *testing.T) {
+	s := startServer(t)
+	if err := os.Rename(s.dir+"/stranger.pub", s.dir+"/user.pub"); err != nil {
+		t.Fatal(err)
+	}
+	targettest.Refuses(t, s.open(t, ""), true, "Permission denied", "ssh-copy-id")
+	targettest.Write(t, s.dir+"/known_hosts", "")
+	targettest.Refuses(t, s.open(t, ""), true, "accept the host's key")
+}
+
+func TestBadOptions(t *testing.T) {
+	rig.Program(t, "ssh")
+	for _, host := range []string{"-v", "me@-v", "me@", ""} {
+		_, err := New(plan.Target{Host: host}, target.Host{})
+		targettest.Contains(t, err, "is not a host")
+	}
+	_, err := New(plan.Target{Host: "box", Config: t.TempDir() + "/none"}, target.Host{})
+	targettest.Contains(t, err, "config=")
+}
+
+// fakeBoots gives logins the boot id in the file id. After a command that
+// creates the file down, one login fails, and the next has a new boot id.
+func (s server) fakeBoots(t *testing.T) {
+	words := targettest.Unshare(t, "mount --bind id /proc/sys/kernel/random/boot_id")
+	for i, word := range words {
+		words[i] = shell.Quote(word)
+	}
+	s.onLogin(t, `[ -e id ] || cat /proc/sys/kernel/random/uuid >id
+if [ -e down ]; then rm down; [ -e dead ] || rm id; exit 255; fi
+[ ! -e dead ] || exit 255
+exec `+strings.Join(words, " ")+" sh")
+}
+
+func TestReboot(t *testing.T) {
+	s := startServer(t)
+	s.fakeBoots(t)
+	targettest.Run(t, targettest.Side{Target: s.open(t, "touch down; kill -9 $SSHD"), Boots: true, TempDir: s.dir + "/tmp"})
+}
+
+func TestRebootFails(t *testing.T) {
+	s := startServer(t)
+	s.fakeBoots(t)
+	t.Setenv(target.BootTimeoutVariable, "1ms")
+	targettest.Refuses(t, s.open(t, "echo a password is required >&2; exit 1"), true, "reboot= failed", "a password is required")
+	targettest.Refuses(t, s.open(t, "true"), true, "did not reboot")
+	targettest.Refuses(t, s.open(t, "touch dead"), true, "did not come back")
+}
