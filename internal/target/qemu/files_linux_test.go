@@ -1,0 +1,126 @@
+package qemu
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/rig"
+	"github.com/osdelta/osdelta/internal/target"
+	"github.com/osdelta/osdelta/internal/target/targettest"
+)
+
+func compress(suffix string, data []byte) string {
+	var out bytes.Buffer
+	var w io.WriteCloser
+	switch suffix {
+	case ".gz":
+		w = gzip.NewWriter(&out)
+	case ".xz":
+		w, _ = xz.NewWriter(&out)
+	case ".zst":
+		w, _ = zstd.NewWriter(&out)
+	default:
+		return string(data)
+	}
+	_, _ = w.Write(data)
+	_ = w.Close()
+	return out.String()
+}
+
+func TestNoKernel(t *testing.T) {
+	dir := t.TempDir()
+	targettest.Write(t, dir+"/empty", "")
+	targettest.Write(t, dir+"/text", strings.Repeat("Linux version 6.1 (a log)\n", 9000))
+	for _, path := range []string{dir, dir + "/empty", dir + "/text", "/bin/sh"} {
+		_, err := New(plan.Target{Kernel: path}, target.Host{})
+		targettest.Contains(t, err, path, "not a Linux kernel")
+	}
+	_, err := New(plan.Target{Kernel: dir + "/absent"}, target.Host{})
+	targettest.Contains(t, err, "does not exist")
+
+	image, _ := os.ReadFile(rig.File(t, "vmlinuz-6.1"))
+	targettest.Write(t, dir+"/half", string(image[:len(image)/2]))
+	_, err = readKernel(dir + "/half")
+	targettest.Contains(t, err, "cut short")
+}
+
+func TestARM64Images(t *testing.T) {
+	image := make([]byte, 2<<20)
+	copy(image[0x38:], "ARM\x64")
+	copy(image[4096:], "Linux version %s (%s)\x00")
+	copy(image[1<<20-136:], "Linux version 6.8.0-1-arm64 (builder)") // across two reads
+	payload := compress(".zst", image)
+	zboot := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32([]byte("MZ\x00\x00zimg"), 16), uint32(len(payload)))
+	for name, data := range map[string]string{"plain": string(image), "gzip": compress(".gz", image), "zboot": string(zboot) + payload + "signature"} {
+		path := t.TempDir() + "/Image"
+		targettest.Write(t, path, data)
+		if k, err := readKernel(path); err != nil || k.arch != "arm64" || k.release != "6.8.0-1-arm64" || k.packed != (name != "plain") {
+			t.Errorf("%s: %+v, %v", name, k, err)
+		}
+	}
+}
+
+func TestModules(t *testing.T) {
+	k, err := readKernel(rig.File(t, "vmlinuz-6.1"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, _ := findModules(k, "")
+	want, err := readModules(dir, k.release, []string{"virtio_blk", "built_in"})
+	if err != nil || len(want) != 3 || want[2].name != "virtio_blk" {
+		t.Fatalf("%d modules in %s, %v; want virtio_blk after its two dependencies", len(want), dir, err)
+	}
+	for _, suffix := range []string{"", ".gz", ".xz", ".zst"} {
+		root := t.TempDir()
+		for _, m := range want {
+			name := strings.ReplaceAll(m.name, "_", "-")
+			targettest.Write(t, root+"/usr/lib/modules/"+k.release+"/"+name+".ko"+suffix, compress(suffix, m.image))
+		}
+		dir, _ := findModules(k, root)
+		got, err := readModules(dir, k.release, []string{"virtio_blk"})
+		if err != nil || !slices.EqualFunc(got, want, func(a, b module) bool { return a.name == b.name && bytes.Equal(a.image, b.image) }) {
+			t.Errorf("%q: %d modules, %v", suffix, len(got), err)
+		}
+	}
+	_, err = readModules(dir, "6.2.0", []string{"virtio_blk"})
+	targettest.Contains(t, err, "is for kernel "+k.release)
+	_, err = findModules(k, t.TempDir()+"/absent")
+	targettest.Contains(t, err, "modules=")
+}
+
+func TestInspect(t *testing.T) {
+	m := machine{kernel: kernel{release: "6.1"}, side: plan.Target{Append: "pti=on", VCPUs: 2, Memory: 2 << 30, Accel: tcg}}
+	good := facts.Set{
+		facts.KernelRelease: "6.1", facts.KernelCmdline: "quiet pti=on", facts.CPUOnline: "2",
+		facts.MemoryTotal: "2060000000", facts.Balloon: facts.NoBalloon,
+	}
+	if _, err := m.inspect(good); err != nil {
+		t.Error(err)
+	}
+	for key, value := range (facts.Set{
+		facts.KernelRelease: "6.2", facts.KernelCmdline: "quiet pti=o", facts.CPUOnline: "1",
+		facts.MemoryTotal: "1000000000", facts.Balloon: "virtio_balloon",
+	}) {
+		seen := maps.Clone(good)
+		seen[key] = value
+		if _, err := m.inspect(seen); !target.IsPermanent(err) {
+			t.Errorf("%s=%s: %v", key, value, err)
+		}
+	}
+	m.side.Append, good[facts.KernelCmdline], good[facts.CPUOnline] = "maxcpus=1", "maxcpus=1", "1"
+	if _, err := m.inspect(good); err != nil {
+		t.Errorf("fewer CPUs were asked for: %v", err)
+	}
+}
