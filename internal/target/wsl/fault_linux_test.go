@@ -204,7 +204,7 @@ func TestOnlyAProvenScratchIsUnregistered(t *testing.T) {
 	check(t, f.machine.exe.Import(t.Context(), claim.Name, filepath.Join(t.TempDir(), "theirs"), f.rootfs()))
 
 	wantIn(t, f.recover(), "removed the scratch distro")
-	if want := append(before, claim.Name); !slices.Equal(f.Distros(), want) {
+	if want := slices.Concat(before, []string{claim.Name}); !slices.Equal(f.Distros(), want) {
 		t.Errorf("got %v, want %v", f.Distros(), want)
 	}
 }
