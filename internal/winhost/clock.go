@@ -34,7 +34,7 @@ func CheckClock(ctx context.Context) (warning record.Warning, checked bool) {
 	if drift < 0 {
 		pace = "slow"
 	}
-	return record.Warning{Code: "clock-drift", Message: fmt.Sprintf(
+	return record.Warning{Code: "clock-skew", Message: fmt.Sprintf(
 		"WSL's clock runs about %.0f%% %s against Windows', so every time measured in it is off by as much. "+
 			"Run `wsl --shutdown` from Windows and measure again.", 100*math.Abs(drift), pace)}, true
 }
