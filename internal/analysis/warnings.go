@@ -141,9 +141,29 @@ func (a *analyzer) warnOfRun() {
 		a.warnOfFaults(rec)
 		a.warnOfClocks(rec)
 		a.warnOfSteal(rec)
-		for _, w := range rec.Warnings {
-			a.warn(w)
+	}
+	a.passOnWarnings()
+}
+
+// passOnWarnings adds the recordings' own. One that concerns only some sides' files names those sides.
+func (a *analyzer) passOnWarnings() {
+	var order []record.Warning
+	sides := map[record.Warning][]string{}
+	for side, sources := range a.sources {
+		for _, rec := range sources {
+			for _, w := range rec.Warnings {
+				if sides[w] == nil {
+					order = append(order, w)
+				}
+				sides[w] = append(sides[w], a.Sides[side].Name)
+			}
 		}
+	}
+	for _, w := range order {
+		if names := slices.Compact(sides[w]); len(names) < len(a.Sides) {
+			w.Message = strings.Join(names, ", ") + ": " + w.Message
+		}
+		a.warn(w)
 	}
 }
 

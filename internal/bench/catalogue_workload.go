@@ -103,7 +103,7 @@ func workloadCatalogue() []Benchmark {
 			toolchain,
 		},
 	}, {
-		Name: "build/goreleaser", Version: 1, Metrics: ProcessMetrics, Timeout: 4 * time.Hour, Notice: goReleaserNotice,
+		Name: "build/goreleaser", Version: 1, Metrics: ProcessMetrics, Timeout: 4 * time.Hour, NoWarmUp: true, Notice: goReleaserNotice,
 		Summary: "a large Go build: GoReleaser, 1,800 packages",
 		Timed: "As build/go, of `" + GoReleaser + "`. Each side first fetches its modules, untimed, into a private cache of about 2 GB, " +
 			"which is removed afterwards. A sample takes minutes.",

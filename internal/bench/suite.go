@@ -28,7 +28,7 @@ func Suites() []Suite {
 			"proc/*", "ipc/*", "net/*", "mem/memset", "mem/latency", "mem/fault", "mem/fault-huge", "mem/mmap",
 			"mem/refault", "mem/refault:pattern=fragmented", "fs/*",
 		}},
-		{"apps", "Redis, SQLite, RPC, shell scripts and containers", []string{"app/*"}},
+		{"apps", "Redis, SQLite, RPC, shell scripts and containers", []string{"app/*", "app/sqlite:mode=durable"}},
 		{Standard, "kernel, apps, 1 GiB copies and a Go build; the default of run", []string{
 			"kernel", "mem/memcpy:size=1GiB", "mem/memcpy-movsq:size=1GiB", "apps", "build/go",
 		}},

@@ -90,6 +90,9 @@ func ParseFile(data []byte, dir string, private func(string) bool) (File, error)
 	if err := CheckCommands(f.Commands); err != nil {
 		return f, err
 	}
+	if len(raw.Side) == 0 {
+		return f, errors.New(`the plan has no sides: add a [[side]] table, with target = "...", for each`)
+	}
 	for i, s := range raw.Side {
 		side, err := s.side(dir)
 		if err != nil {
@@ -223,6 +226,9 @@ func explainTOML(err error) error {
 			message = cause + ` here: bench, files, set and wslconfig are lists, as ["core"]; rounds, seed and vcpus are numbers; balloon is true or false; env is a table; the rest is quoted text`
 		} else if strings.Contains(message, "escape") || strings.Contains(message, "hex") {
 			message += `: write a Windows path in single quotes, as 'C:\k\kernel'`
+		}
+		if strings.Contains(message, "U+00C2") || strings.Contains(message, "U+00E2") {
+			message = "a no-break space or typographic quote, as web pages and word processors write them: type the line again"
 		}
 		return fmt.Errorf("line %d: %s", line, message)
 	}

@@ -168,6 +168,8 @@ func TestBadFiles(t *testing.T) {
 		"[[side]]\ntarget = \"wsl:kernel=C:\\k\\x\"": "single quotes",
 		"[[side]]\nname = 'a'":                       "[[side]] a: give either",
 		"[[side]]\ntarget = 'local'\nvcpus = 2":      `no option "vcpus"`,
+		"":                                           "no sides",
+		"rounds =\u00a03":                            "no-break space",
 		"rounds = 2":                                 "use 3 or more",
 		"rounds = 3\ntime = '1m'":                    "only one",
 		"margin = '2'":                               "like 2%",

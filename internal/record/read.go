@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"sync"
+
+	"github.com/osdelta/osdelta/internal/bench"
 )
 
 var headerStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\{\s*"header"\s*:`) })
@@ -68,11 +70,11 @@ func (p *parser) add(e Event) error {
 	switch {
 	case e.Sample != nil:
 		side, sideKnown := p.sides[e.Sample.Side]
-		bench, benchKnown := p.benches[e.Sample.Bench]
+		id, benchKnown := p.benches[e.Sample.Bench]
 		if !sideKnown || !benchKnown {
 			return fmt.Errorf("a sample of %q on %q comes before the lines that define them: restore those lines", e.Sample.Bench, e.Sample.Side)
 		}
-		e.Sample.Side, e.Sample.Bench = side, bench
+		e.Sample.Side, e.Sample.Bench = side, id
 	case e.Side != nil:
 		if _, twice := p.sides[e.Side.Name]; twice {
 			return fmt.Errorf("side %q is defined twice: delete this line", e.Side.Name)
@@ -81,6 +83,11 @@ func (p *parser) add(e Event) error {
 	case e.Bench != nil:
 		if _, twice := p.benches[e.Bench.ID]; twice || len(e.Bench.Metrics) == 0 {
 			return fmt.Errorf("benchmark %q is defined twice or without metrics: mend or delete this line", e.Bench.ID)
+		}
+		for _, m := range e.Bench.Metrics {
+			if m.Better != bench.Lower && m.Better != bench.Higher {
+				return fmt.Errorf(`"better" is %q for %s: it must be "lower" or "higher"`, m.Better, m.Name)
+			}
 		}
 		p.benches[e.Bench.ID] = e.Bench.ID
 	}
