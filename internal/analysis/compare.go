@@ -100,12 +100,12 @@ func mean(xs []float64) float64 {
 	return m
 }
 
-// DefaultDrift is the assumed deviation from one recording to the next.
-const DefaultDrift = 0.02
+// Drift is the assumed deviation of a benchmark from one recording to the next.
+func Drift(string) float64 { return 0.02 }
 
-func (a *analyzer) driftOf(string) float64 {
+func (a *analyzer) driftOf(bench string) float64 {
 	if a.drift != nil {
 		return *a.drift
 	}
-	return DefaultDrift
+	return Drift(bench)
 }

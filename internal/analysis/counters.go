@@ -65,7 +65,7 @@ func chanceOfNoise(f finding, interleaved bool, read func(*record.Sample) (float
 		}
 		return stats.Paired(other).P()
 	}
-	drift := DefaultDrift
+	drift := counterDrift
 	if interleaved {
 		drift = 0
 	}
@@ -81,3 +81,6 @@ func readEach(samples []*record.Sample, read func(*record.Sample) (float64, bool
 	}
 	return values
 }
+
+// counterDrift is the assumed deviation of a counter from one recording to the next.
+const counterDrift = 0.02

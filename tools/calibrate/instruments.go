@@ -1,0 +1,148 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/analysis"
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/importer"
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/saved"
+	"github.com/osdelta/osdelta/internal/schedule"
+	"github.com/osdelta/osdelta/internal/stats"
+	"github.com/osdelta/osdelta/internal/target/process"
+	"github.com/osdelta/osdelta/internal/wire"
+)
+
+func (c *calibration) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(c.ctx, args[0], args[1:]...)
+	cmd.Dir, cmd.Env = c.dir, append(os.Environ(), "LC_ALL=C", "XDG_STATE_HOME="+c.dir)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	return cmd
+}
+
+func (c *calibration) output(args ...string) []byte {
+	var stderr bytes.Buffer
+	cmd := c.command(args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		check(fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, &stderr))
+	}
+	return out
+}
+
+// compare runs osdelta compare, and returns its primary rows and its record.
+func (c *calibration) compare(args ...string) ([]analysis.Row, *record.Recording) {
+	path := filepath.Join(c.dir, "compare.jsonl")
+	var report analysis.Report
+	check(json.Unmarshal(c.output(append([]string{c.osdelta, "compare", "--format", "json", "--force", "-o", path}, args...)...), &report))
+	return slices.DeleteFunc(report.Rows, func(r analysis.Row) bool { return !r.Primary }), must(saved.Read(path))[0]
+}
+
+// An agent takes single samples, just as it does for a comparison.
+type agent struct {
+	*calibration
+	process *process.Process
+	client  *wire.Client
+}
+
+func (c *calibration) startAgent() agent {
+	p := must(process.Start(c.command(c.osdelta, wire.AgentArg)))
+	a := agent{c, p, wire.NewClient(p, wire.DefaultSilence)}
+	must(a.client.Greet(c.ctx))
+	a.call(wire.Request{Open: &wire.Open{Token: fmt.Sprint("calibrate", os.Getpid())}})
+	return a
+}
+
+func (a agent) close() {
+	a.client.Close()
+	_ = a.process.Close()
+}
+
+func (a agent) call(req wire.Request) wire.Reply {
+	reply := must(a.client.Call(a.ctx, req))
+	if problem := reply.Error + reply.Skipped; problem != "" {
+		check(errors.New(problem))
+	}
+	return reply
+}
+
+// sampler prepares a benchmark, and returns what takes one sample of it.
+func (a agent) sampler(spec bench.Spec) func() bench.Values {
+	task := &wire.Task{Spec: spec}
+	a.call(wire.Request{Prepare: task})
+	return func() bench.Values { return a.call(wire.Request{Sample: task}).Result.Values }
+}
+
+// perf returns what runs a perf bench command line and reads its primary figure.
+func (c *calibration) perf(line string) func() float64 {
+	return func() float64 {
+		rec := must(importer.Import(c.output(strings.Fields(line)...)))
+		v, _ := rec.Samples[0].Values.Get(rec.Benches[0].Metrics[0].Name)
+		return v
+	}
+}
+
+type hyperfineResult struct {
+	Times        []float64
+	Mean         float64
+	User, System float64
+}
+
+func (c *calibration) hyperfine(args ...string) []hyperfineResult {
+	path := filepath.Join(c.dir, "hyperfine.json")
+	c.output(append([]string{"hyperfine", "--style", "none", "--export-json", path}, args...)...)
+	var export struct{ Results []hyperfineResult }
+	check(json.Unmarshal(must(os.ReadFile(path)), &export))
+	return export.Results
+}
+
+// alternate takes pairs of values in balanced random order, after a warm-up,
+// and returns them with the seconds that a pair took.
+func alternate(pairs int, first, second func() float64) (xs, ys []float64, secondsEach float64) {
+	instruments, values := []func() float64{first, second}, make([][]float64, 2)
+	first()
+	second()
+	began := time.Now()
+	for round := 1; round <= pairs; round++ {
+		for _, i := range schedule.Order(uint64(began.UnixNano()), "", round, 2) {
+			values[i] = append(values[i], instruments[i]())
+		}
+	}
+	return values[0], values[1], time.Since(began).Seconds() / float64(pairs)
+}
+
+func logRatios(xs, ys []float64) (ratios []float64) {
+	for i := range xs {
+		ratios = append(ratios, math.Log(ys[i]/xs[i]))
+	}
+	return ratios
+}
+
+func logs(values []float64) []float64 {
+	return logRatios(slices.Repeat([]float64{1}, len(values)), values)
+}
+
+func deviation(values []float64) float64 {
+	_, sd := stats.MeanSD(values)
+	return sd
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+func change(share float64) string  { return fmt.Sprintf("%+.1f%%", 100*share) }

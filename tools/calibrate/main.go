@@ -1,0 +1,130 @@
+// Calibrate measures osdelta beside its peers, and prints the tables of
+// docs/accuracy.md. It is a benchmark, not a test: run it with `make calibrate`
+// on an idle machine that has perf, hyperfine, benchstat, hackbench, fio and Redis.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A calibration is one run of the tool. Its methods panic with a failure.
+type calibration struct {
+	ctx     context.Context
+	osdelta string
+	// dir holds scratch files, and driftDir the saved runs, which may outlast it.
+	dir, driftDir string
+	// effort scales every count of runs.
+	effort float64
+	// match, if set, keeps only the benchmarks that contain it.
+	match string
+}
+
+type figure struct {
+	name    string
+	measure func(*calibration)
+}
+
+var figures = []figure{
+	{"agreement", (*calibration).agreement},
+	{"answer", (*calibration).timeToAnswer},
+	{"alarms", (*calibration).falseAlarms},
+	{"sensitivity", (*calibration).sensitivity},
+	{"decisiveness", (*calibration).decisiveness},
+	{"overhead", (*calibration).overhead},
+	{"drift", (*calibration).drift},
+}
+
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) == 3 && os.Args[1] == spinArg {
+		spinMain(os.Args[2])
+		return
+	}
+	if err := calibrate(); err != nil {
+		log.Fatal("calibrate: ", err)
+	}
+}
+
+func calibrate() (err error) {
+	c := &calibration{}
+	only := flag.String("only", "", "comma-separated figures: agreement, answer, alarms, sensitivity, decisiveness, overhead, drift")
+	flag.StringVar(&c.osdelta, "osdelta", "./osdelta", "the binary to calibrate")
+	flag.StringVar(&c.driftDir, "drift-dir", "", "keep the saved runs for drift here, and count those of earlier calibrations")
+	flag.Float64Var(&c.effort, "effort", 1, "scale every count of runs, for a quick look while tuning")
+	flag.StringVar(&c.match, "match", "", "limit agreement and answer to the benchmarks whose name contains this")
+	flag.Parse()
+
+	defer func() {
+		if p := recover(); p != nil {
+			f, ok := p.(failure)
+			if err = f.error; !ok {
+				panic(p)
+			}
+		}
+	}()
+	var stop context.CancelFunc
+	c.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	c.osdelta, c.dir = must(filepath.Abs(c.osdelta)), must(os.MkdirTemp("", "calibrate"))
+	defer os.RemoveAll(c.dir)
+	if c.driftDir == "" {
+		c.driftDir = c.dir
+	}
+	c.driftDir = must(filepath.Abs(c.driftDir))
+	check(os.MkdirAll(c.driftDir, 0o755))
+
+	wanted := func(name string) bool { return *only == "" || slices.Contains(strings.Split(*only, ","), name) }
+	for _, f := range figures {
+		if !wanted(f.name) {
+			continue
+		}
+		if wanted("drift") {
+			c.snapshot() // between figures, and so minutes apart
+		}
+		began := time.Now()
+		f.measure(c)
+		log.Printf("%s took %v", f.name, time.Since(began).Round(time.Second))
+	}
+	return nil
+}
+
+func (c *calibration) times(n int) int { return max(int(float64(n)*c.effort), 3) }
+
+// table starts a Markdown table, and row adds to it.
+func table(title string, columns ...string) {
+	fmt.Printf("\n## %s\n\n", title)
+	row(columns...)
+	row(slices.Repeat([]string{"---"}, len(columns))...)
+}
+
+func row(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
+
+func met(ok bool) string {
+	if ok {
+		return "met"
+	}
+	return "**missed**"
+}
