@@ -6,8 +6,10 @@ import (
 	"math"
 	"os"
 	"path"
+	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -42,6 +44,23 @@ func skipIfShort(err error) error {
 		return bench.Skipf("ran out of space (%v): free some, or choose another dir=", err)
 	}
 	return err
+}
+
+// reserveThreads leaves the Go runtime some idle threads. It crashes if it
+// cannot make one, as it could not once a benchmark's tasks had used up the limit.
+func reserveThreads() {
+	var held, finished sync.WaitGroup
+	n := runtime.GOMAXPROCS(0) + 2
+	held.Add(n)
+	for range n {
+		finished.Go(func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			held.Done()
+			held.Wait()
+		})
+	}
+	finished.Wait()
 }
 
 // A demand is what a benchmark needs at its peak.

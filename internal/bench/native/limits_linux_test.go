@@ -82,7 +82,7 @@ func TestRunningShortWhileSampling(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			if os.Getenv(inChild) == "" {
 				cmd := exec.Command("/proc/self/exe", "-test.run", "^"+t.Name()+"$")
-				cmd.Env = append(os.Environ(), inChild+"=1")
+				cmd.Env = append(os.Environ(), inChild+"=1", "GOMAXPROCS=3", "GOGC=off") // as in a worker
 				if out, err := cmd.CombinedOutput(); err != nil {
 					t.Errorf("%v\n%s", err, out)
 				}

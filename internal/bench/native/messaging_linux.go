@@ -26,6 +26,7 @@ func checkMessaging(job bench.Job) error {
 }
 
 func sampleMessaging(c *crew) (bench.Result, error) {
+	reserveThreads()
 	spec := c.job.Spec
 	groups := spec.Count("groups")
 	m := messaging{loops: raw.Int(spec.Count("loops")), threads: spec.Params["mode"] == "thread", pipes: spec.Params["transport"] == "pipe"}

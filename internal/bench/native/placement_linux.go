@@ -76,6 +76,7 @@ func (c *crew) team(member func(p *raw.Program, index int) task) error {
 	roles := make([]role, threadCount(c.job))
 	cpus := []int{anyCPU}
 	if len(roles) > 1 {
+		reserveThreads()
 		var err error
 		if cpus, err = allowedCPUs(); err != nil {
 			return err
