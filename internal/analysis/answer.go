@@ -177,11 +177,18 @@ func caveats(r *Report, all findings) []string {
 	if !r.Interleaved && len(compared.where(finding.isSingle)) < len(compared) {
 		out = append(out, "the sides were measured at different times, which blurs small changes")
 	}
+	if r.warns(codeInstruments) && len(compared) > 0 {
+		out = append(out, "different tools measured the sides, which alone can explain a change")
+	}
 	return out
 }
 
+func (r *Report) warns(code string) bool {
+	return slices.ContainsFunc(r.Warnings, func(w record.Warning) bool { return w.Code == code })
+}
+
 func cutShort(r *Report) []string {
-	if slices.ContainsFunc(r.Warnings, func(w record.Warning) bool { return w.Code == "interrupted" }) {
+	if r.warns(codeInterrupted) {
 		return []string{"the run did not finish"}
 	}
 	return nil

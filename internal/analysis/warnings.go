@@ -14,6 +14,12 @@ import (
 	"github.com/osdelta/osdelta/internal/tail"
 )
 
+// The warnings that the opening sentence repeats.
+const (
+	codeInstruments = "instruments-differ"
+	codeInterrupted = "interrupted"
+)
+
 // Thresholds for warnings, as shares.
 const (
 	// memoryTolerance passes over what kernels reserve differently.
@@ -106,7 +112,7 @@ func (a *analyzer) warnOfHardware(base, other Side) {
 		a.warnf("memory-differs", "Memory differs (%s: %.1f GiB; %s: %.1f GiB), which can move builds and file work. Make it equal unless that is what you are testing.", base.Name, x/(1<<30), other.Name, y/(1<<30))
 	}
 	if (base.Instrument == "") != (other.Instrument == "") || !sameTools(base.Instrument, other.Instrument) {
-		a.warnf("instruments-differ", "%s was measured by %s and %s by %s. Different instruments can disagree by several percent on one machine, so measure both sides with the same one before trusting a small change.",
+		a.warnf(codeInstruments, "%s was measured by %s and %s by %s. Different instruments can disagree by several percent on one machine, so measure both sides with the same one before trusting a small change.",
 			base.Name, instrument(base), other.Name, instrument(other))
 	}
 }
@@ -136,7 +142,7 @@ func (a *analyzer) warnOfRun() {
 	a.warnOfControl()
 	for _, rec := range a.recordings {
 		if rec.End == nil {
-			a.warnf("interrupted", "The run did not finish, so these results are partial, and their error rates hold only if it was not stopped because of them. `osdelta resume` finishes it.")
+			a.warnf(codeInterrupted, "The run did not finish, so these results are partial, and their error rates hold only if it was not stopped because of them. `osdelta resume` finishes it.")
 		}
 		a.warnOfFaults(rec)
 		a.warnOfClocks(rec)

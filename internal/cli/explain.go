@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/saved"
+	"github.com/osdelta/osdelta/internal/target/wsl"
 )
 
 func newExplainCommand(a *app) *cobra.Command {
@@ -56,8 +58,13 @@ func (a *app) explain(ctx context.Context, args []string, f compareFlags, maxBoo
 	if p.Benches = append(p.Benches, req.Commands...); len(p.Benches) != 1 {
 		return usagef("explain takes one benchmark or command, and %d are selected: choose one that changed", len(p.Benches))
 	}
+	twoFiles := p.Sides[0].Target.Config != "" && p.Sides[1].Target.Config != ""
 	for _, s := range p.Sides {
-		s.Target.Restart = s.Target.Kind == plan.WSL
+		if s.Target.Restart = s.Target.Kind == plan.WSL; twoFiles {
+			if *s.Target, err = wsl.Unfold(*s.Target); err != nil {
+				return fmt.Errorf("side %s: %w", s.Name, err)
+			}
+		}
 	}
 	j, err := a.newJob(p, saved.Set{}, f.measureFlags)
 	if err != nil {

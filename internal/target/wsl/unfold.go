@@ -1,0 +1,45 @@
+package wsl
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/wslconfig"
+)
+
+// Unfold returns a side that boots as t does, with each setting of its config=
+// file spelt as an option over an empty file. Two such sides can be mixed key by key.
+func Unfold(t plan.Target) (plan.Target, error) {
+	data, err := os.ReadFile(t.Config)
+	if err != nil {
+		return t, fmt.Errorf("config=: %w", err)
+	}
+	own := slices.Clone(t.WSLConfig)
+	t.Config, t.WSLConfig = os.DevNull, own
+	for _, s := range wslconfig.Parse(data).Settings(wslconfig.Limits{}) {
+		overridden := slices.ContainsFunc(own, func(o plan.Setting) bool {
+			key, _ := wslconfig.Canonical(o.Key)
+			return key == s.Key
+		})
+		switch {
+		case overridden:
+		case s.Key == wslconfig.Kernel:
+			t.Kernel = cmp.Or(t.Kernel, s.Text)
+		case s.Key == wslconfig.KernelModules:
+			t.Modules = cmp.Or(t.Modules, s.Text)
+		case s.Key == wslconfig.CommandLine:
+			t.Append = strings.TrimSpace(s.Text + " " + t.Append)
+		case s.Key == wslconfig.Processors:
+			t.VCPUs = cmp.Or(t.VCPUs, int(s.Number))
+		case s.Key == wslconfig.Memory:
+			t.Memory = cmp.Or(t.Memory, s.Number)
+		default:
+			t.WSLConfig = append(t.WSLConfig, plan.Setting{Key: s.Key, Value: s.String()})
+		}
+	}
+	return t, nil
+}
