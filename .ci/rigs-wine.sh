@@ -18,7 +18,7 @@ fi
 
 work=$(mktemp -d "$dir/wine.XXXXXX")
 trap 'rm -rf "$work"' EXIT
-export WINEPREFIX="$work/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+export TMPDIR="$work" WINEPREFIX="$work/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
 wine wineboot --init
 wine winecfg -v win10
 wineserver -w
@@ -38,4 +38,5 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size)
 C
 fi
 
+rm -f "$WINEPREFIX/wineserver" # it names a directory under TMPDIR
 mv "$WINEPREFIX" "$dir/wine"

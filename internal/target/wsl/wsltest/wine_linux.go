@@ -49,7 +49,7 @@ func NewWine(t testing.TB) *Wine {
 	check(os.Symlink(filepath.Join(model, "drive_c/windows"), filepath.Join(w.Drive, "windows")))
 	rig.Build(t, Standin, "windows", "amd64", filepath.Join(w.Drive, "bin/wsl.exe"))
 	w.env = []string{"WINEPREFIX=" + prefix, "WINEDEBUG=-all", `WINEPATH=C:\bin`, "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=",
-		"HOME=" + prefix, "PATH=" + os.Getenv("PATH"), "LC_ALL=C.UTF-8"}
+		"HOME=" + prefix, "TMPDIR=" + prefix, "PATH=" + os.Getenv("PATH"), "LC_ALL=C.UTF-8"}
 
 	// These two leave Wine's own processes running, which must hold no pipe of a test's.
 	wineserver := func(flag string) error {
