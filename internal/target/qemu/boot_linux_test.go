@@ -207,7 +207,7 @@ func TestTargetsShareAnImage(t *testing.T) {
 
 // BenchmarkBoot reports osdelta's own cost per boot: a whole visit (disk, boot,
 // greeting, state, shutdown) less a boot without an initramfs, which ends in a
-// panic at the point where init would start.
+// panic shortly before init would start. So the figure errs on the high side.
 func BenchmarkBoot(b *testing.B) {
 	for _, version := range []string{"6.1", "6.12"} {
 		b.Run(version, func(b *testing.B) {
