@@ -7,9 +7,12 @@ import (
 
 func sampleControl(c *crew) (bench.Result, error) {
 	x := c.Cell(0)
-	c.solo(func(p *raw.Program) task {
+	err := c.team(func(p *raw.Program, _ int) task {
 		return task{work: func(n raw.Cell) { p.Run("spin", raw.Spin, n, x).Into(x) }}
 	})
+	if err != nil {
+		return bench.Result{}, err
+	}
 	t, err := c.measure(median)
 	if err != nil {
 		return bench.Result{}, err

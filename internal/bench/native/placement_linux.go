@@ -69,18 +69,17 @@ func (pl placement) reduction() reduction {
 // threadCount reads the threads parameter, which some benchmarks lack.
 func threadCount(job bench.Job) int { return max(1, job.Spec.Count("threads")) }
 
-// team adds the job's threads. One is left unpinned, as perf leaves it. Several
-// are dealt out over the CPUs, since the scheduler may take longer to spread
-// them than the sample lasts.
+// team adds the job's threads, dealt out over the CPUs. Left to the scheduler,
+// several may stay together for longer than the sample lasts, and one may land
+// on a CPU of another speed than the other side's did.
 func (c *crew) team(member func(p *raw.Program, index int) task) error {
 	roles := make([]role, threadCount(c.job))
-	cpus := []int{anyCPU}
 	if len(roles) > 1 {
 		reserveThreads()
-		var err error
-		if cpus, err = allowedCPUs(); err != nil {
-			return err
-		}
+	}
+	cpus, err := allowedCPUs()
+	if err != nil {
+		return err
 	}
 	for i := range roles {
 		roles[i] = func(p *raw.Program) task {
