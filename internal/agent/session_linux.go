@@ -21,7 +21,10 @@ type session struct {
 	started time.Time
 	// dir is where commands run. scratch and temp are the agent's own.
 	dir, scratch, temp string
-	env                []string
+	// tested is on the filesystem that the facts describe. readOnly is set if scratch could not go there.
+	tested   string
+	readOnly error
+	env      []string
 	// settings holds the facts that Open brought about.
 	settings facts.Set
 	// keeper is the worker that ran the setup command. It stays, as the parent
@@ -82,11 +85,17 @@ func (s *session) makeDirs(o wire.Open) error {
 	if err != nil {
 		return fmt.Errorf("no room for temporary files: %w; free some space, or set TMPDIR there", err)
 	}
-	s.scratch = s.temp
-	if o.Dir != "" {
-		if s.scratch, err = freshDir(dir, "."+name); err != nil {
-			return fmt.Errorf("cannot work in dir=%s: %w", o.Dir, err)
-		}
+	s.scratch, s.tested = s.temp, s.temp
+	if o.Dir == "" {
+		return nil
+	}
+	if s.tested, err = filepath.EvalSymlinks(dir); err != nil {
+		return err
+	}
+	if scratch, err := freshDir(dir, "."+name); err != nil {
+		s.readOnly = fmt.Errorf("cannot write in dir=%s, so only commands can run there: %w", o.Dir, err)
+	} else {
+		s.scratch = scratch
 	}
 	return nil
 }
@@ -131,7 +140,7 @@ func (s *session) close() {
 }
 
 func (s *session) facts(ctx context.Context, all bool) facts.Set {
-	src := facts.Source{Root: os.DirFS("/"), Dir: s.scratch, Run: s.output}
+	src := facts.Source{Root: os.DirFS("/"), Dir: s.tested, Run: s.output}
 	var set facts.Set
 	if all {
 		set = facts.Capture(ctx, src)

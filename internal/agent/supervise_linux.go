@@ -45,7 +45,7 @@ func startWorker(o order) (*worker, error) {
 		return nil, err
 	}
 	if err := w.cmd.Start(); errors.Is(err, syscall.EAGAIN) {
-		return nil, bench.Skipf("the process limit leaves no room for a worker: raise `ulimit -u` or the cgroup's pids.max")
+		return nil, bench.Skipf("%s", wire.NoRoomForThreads)
 	} else if err != nil {
 		return nil, fmt.Errorf("starting a worker: %w", err)
 	}
@@ -70,7 +70,9 @@ func (w *worker) outcome(ctx context.Context, limit time.Duration) wire.Outcome 
 		if out != nil {
 			return *out
 		}
-		w.finish()
+		if w.finish(); wire.DiedForThreads(string(w.stderr.Bytes())) {
+			return wire.Outcome{Skipped: wire.NoRoomForThreads}
+		}
 		return wire.Outcome{Error: withDetail(w.death(), w.stderr.Lines(8))}
 	case <-ctx.Done():
 	}

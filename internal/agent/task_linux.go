@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/bench/native"
 	"github.com/osdelta/osdelta/internal/bench/workload"
+	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/wire"
 )
 
@@ -55,6 +57,9 @@ func outcomeOf(err error) wire.Outcome {
 
 // job makes the task's own directories, if they are not there yet.
 func (s *session) job(t wire.Task) (bench.Job, error) {
+	if s.readOnly != nil && !t.Spec.IsCommand() {
+		return bench.Job{}, s.readOnly
+	}
 	name := fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(t.Spec.Label())))
 	job := bench.Job{
 		Spec: t.Spec, Slice: t.Slice, Dir: s.dir, Env: s.env,
@@ -114,6 +119,7 @@ func (s *session) work(ctx context.Context, t wire.Task, step step) wire.Outcome
 		return outcomeOf(err)
 	}
 	out := w.outcome(ctx, timeout(t))
+	out.Error = facts.Scrub(out.Error, slices.Concat(s.env, strings.Fields(t.Spec.Prepare+" "+t.Spec.Command)))
 	w.finish()
 	spared := 0
 	if s.keeper != nil {

@@ -82,10 +82,11 @@ func TestVectorsEndToEnd(t *testing.T) {
 		recordings []*record.Recording
 		want       string
 	}{
-		"interleaved":              {[]*record.Recording{together(vectorA, vectorB)}, paired},
-		"one recording a side":     {[]*record.Recording{alone("a", vectorA...), alone("b", vectorB...)}, drifting},
-		"recordings of many boots": {separately(func(side string, i int) string { return fmt.Sprint(side, i) }), welch},
-		"recordings of one boot":   {separately(func(side string, _ int) string { return side }), drifting},
+		"interleaved":                 {[]*record.Recording{together(vectorA, vectorB)}, paired},
+		"one recording a side":        {[]*record.Recording{alone("a", vectorA...), alone("b", vectorB...)}, drifting},
+		"recordings of many boots":    {separately(func(side string, i int) string { return fmt.Sprint(side, i) }), welch},
+		"recordings of unknown boots": {separately(func(string, int) string { return "" }), drifting},
+		"recordings of one boot":      {separately(func(side string, _ int) string { return side }), drifting},
 	} {
 		r, cell := analyze(c.recordings...)
 		if got := interval(cell); got != c.want || r.Interleaved != (c.want == paired) || warns(r, "not-interleaved") == r.Interleaved {
@@ -202,4 +203,19 @@ func FuzzRecord(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestValuesGiveTheChangeAfterFailures(t *testing.T) {
+	r, c := analyze(together([]float64{10, 11, 12, 90, 90}, []float64{8, 9, 9, math.NaN(), math.NaN()}))
+	if base := r.Rows[0].Sides[0]; math.Abs(*c.Value / *base.Value - 1 - *c.Change) > 1e-12 || base.N != 3 {
+		t.Errorf("%v and %v do not give %v", *base.Value, *c.Value, *c.Change)
+	}
+}
+
+func TestPoolingDifferentEnvironmentsWarns(t *testing.T) {
+	first, second := alone("a", vectorA...), alone("a", vectorA...)
+	first.Facts["a"][facts.THP], second.Facts["a"][facts.THP] = "always", "never"
+	if r, _ := analyze(first, second, alone("b", vectorB...)); !warns(r, "pooled-differ") {
+		t.Errorf("got %v", r.Warnings)
+	}
 }

@@ -67,17 +67,16 @@ func independent(s series, metric string, drift float64) stats.Group {
 		}
 		rounds, recordings = append(rounds, values...), append(recordings, mean(values))
 		side, _ := r.rec.Side(r.side)
-		switch id := r.rec.Facts[r.side][facts.BootID]; {
-		case side.Boots:
+		if side.Boots {
 			boots = append(boots, values...)
-		case id == "":
-			boots = append(boots, mean(values))
-		default:
-			if sameBoot[id] == nil {
-				bootIDs = append(bootIDs, id)
-			}
-			sameBoot[id] = append(sameBoot[id], mean(values))
+			continue
 		}
+		// Recordings of unknown boots, as imported ones are, count as being of one.
+		id := r.rec.Facts[r.side][facts.BootID]
+		if sameBoot[id] == nil {
+			bootIDs = append(bootIDs, id)
+		}
+		sameBoot[id] = append(sameBoot[id], mean(values))
 	}
 	for _, id := range bootIDs {
 		boots = append(boots, mean(sameBoot[id]))

@@ -24,8 +24,9 @@ func (a *analyzer) buildRows() {
 	var trials []trial
 	for _, g := range a.groups() {
 		a.warnOfGroup(g)
+		counted := a.counted(g)
 		for i, m := range g.metrics() {
-			row := newRow(g, a.Sides, m, i == 0)
+			row := newRow(g, counted, a.Sides, m, i == 0)
 			if !row.Primary && !slices.ContainsFunc(row.Sides, func(c Cell) bool { return c.Value != nil }) {
 				continue
 			}
@@ -41,14 +42,30 @@ func (a *analyzer) buildRows() {
 	a.judge(trials)
 }
 
-func newRow(g group, sides []Side, m bench.Metric, primary bool) Row {
+// counted returns the samples behind each side's value. Two sides that took
+// turns count only their complete pairs, so that the values give the change.
+func (a *analyzer) counted(g group) [][]*record.Sample {
+	all := make([][]*record.Sample, len(g))
+	for side, s := range g {
+		all[side] = s.samples()
+	}
+	if !a.Interleaved || len(g) != 2 || len(g[0]) != 1 || len(g[1]) != 1 {
+		return all
+	}
+	if base, other := record.Pairs(all[0], all[1]); len(base) > 0 {
+		return [][]*record.Sample{base, other}
+	}
+	return all
+}
+
+func newRow(g group, counted [][]*record.Sample, sides []Side, m bench.Metric, primary bool) Row {
 	spec := g.first().spec()
 	row := Row{Bench: spec.Name, Label: spec.Label(), Params: spec.Params, Metric: m.Name, Unit: m.Unit, Better: m.Better, Primary: primary}
 	values := make([][]float64, len(g))
 	positive := true
 	for side, s := range g {
 		cell := Cell{Name: sides[side].Name, Samples: s.samples()}
-		values[side] = numbers(cell.Samples, m.Name)
+		values[side] = numbers(counted[side], m.Name)
 		positive = positive && !slices.ContainsFunc(values[side], func(v float64) bool { return v <= 0 })
 		cell.N = len(values[side])
 		cell.describe(s, primary)

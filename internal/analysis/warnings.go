@@ -53,7 +53,7 @@ func (a *analyzer) warnOfGroup(g group) {
 		}
 		for _, r := range s {
 			if r.failures > 0 && len(r.good) > 0 {
-				a.warnf("rounds-failed", "%s failed in %d of %d rounds on %s, and those are left out, which can flatter that side. The last error: %s",
+				a.warnf("rounds-failed", "%s failed in %d of %d samples on %s, and those are left out, which can flatter that side. The last error: %s",
 					first.Label(), r.failures, r.failures+len(r.good), name, tail.Lines(r.lastError, 3))
 			}
 			for _, sample := range r.good {
@@ -86,9 +86,12 @@ func (a *analyzer) warnOfEnvironments() {
 			a.warnf("emulated", "The guests were emulated (accel=tcg), so these timings do not predict real hardware. Use KVM for figures that do.")
 		}
 		for _, rec := range a.sources[side] {
-			if release := rec.Facts[s.Name][facts.KernelRelease]; release != "" && release != s.Facts[facts.KernelRelease] {
-				a.warnf("pooled-differ", "The recordings pooled as %s ran on different kernels (%s and %s). Pool only recordings of one environment.",
-					s.Name, release, s.Facts[facts.KernelRelease])
+			for _, d := range facts.Diff(rec.Facts[s.Name], a.facts[side]) {
+				if d.NoEffect == "" && d.Key != facts.AgentHash {
+					a.warnf("pooled-differ", "The recordings pooled as %s differ in %s (%q and %q), so its values mix environments. Pool only recordings of one.",
+						s.Name, d.Key, d.Values[0], d.Values[1])
+					break
+				}
 			}
 		}
 		if side > 0 {
@@ -217,7 +220,8 @@ func (a *analyzer) warnOfFaults(rec *record.Recording) {
 	for _, side := range rec.Sides {
 		retried, last := 0, ""
 		for _, f := range rec.Faults {
-			if f.Side == side.Name && !f.Final {
+			fatal := slices.ContainsFunc(rec.Faults, func(g record.Fault) bool { return g.Final && g.Side == f.Side && g.Round == f.Round })
+			if f.Side == side.Name && !fatal {
 				retried, last = retried+1, f.Message
 			}
 		}

@@ -16,9 +16,9 @@ const (
 	// steadySlice is for operations that all cost about the same.
 	steadySlice = 10 * time.Millisecond
 	// unevenSlice is for those that wake another CPU, or leave work for later.
-	unevenSlice = 30 * time.Millisecond
+	unevenSlice = 15 * time.Millisecond
 	// roamingSlice is for unpinned pairs, which the scheduler moves now and then.
-	roamingSlice = 200 * time.Millisecond
+	roamingSlice = 100 * time.Millisecond
 	// sweepSlice is for passes over a large buffer. There are three at least.
 	sweepSlice = 40 * time.Millisecond
 	// diskSlice is for operations that can take milliseconds.

@@ -5,7 +5,7 @@ func schedCatalogue() []Benchmark {
 		Name: "sched/pipe", Version: 1, Metrics: OpMetrics, Slice: roamingSlice,
 		Summary: "pipe round trip between two processes",
 		Timed: "Two processes pass a 4-byte number there and back over blocking pipes, as in `perf bench sched pipe` up to perf 6.14. " +
-			"One operation is a round trip, and every reply is checked. Neither process is pinned, so a sample is the mean of a long run. " +
+			"One operation is a round trip, and every reply is checked. Neither process is pinned, so a sample is the mean of a long run, after an untimed one in which the scheduler places them. " +
 			"Both register a restartable sequence, as glibc does, since the kernel updates it after each switch.",
 		Matters: "Shell pipelines, language servers, and any two programs that wait for each other. " +
 			"It depends on whether the scheduler puts the two on one CPU, which makes it noisy; the pinned variants separate the two cases.",
@@ -41,6 +41,7 @@ func schedCatalogue() []Benchmark {
 		Params: []Param{
 			{Name: "groups", Kind: Count, Default: "10", Min: 1, Max: 1000, Help: "groups of 40 tasks"},
 			{Name: "loops", Kind: Count, Default: "10", Min: 1, Max: 1e9, Help: "messages from each sender to each receiver; perf's default is 100"},
+			{Name: "mappings", Kind: Count, Default: "150", Max: 1000, Help: "extra memory mappings that each process tears down as it exits; perf's libraries make about 150, and hackbench has next to none"},
 			{Name: "mode", Kind: Choice, Default: "process", Choices: []string{"process", "thread"}, Help: "what a task is"},
 			{Name: "transport", Kind: Choice, Default: "socket", Choices: []string{"socket", "pipe"}, Help: "Unix stream sockets, or pipes"},
 		},

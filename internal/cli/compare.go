@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -135,7 +134,7 @@ func (a *app) compareSides(ctx context.Context, req plan.File, f compareFlags, w
 
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	if p.Benches, err = a.toMeasure(ctx, set, chosen, fromFiles, f.reachFlags); err != nil {
+	if p.Benches, err = a.toMeasure(ctx, p.Live(), set, chosen, fromFiles, f.reachFlags); err != nil {
 		return err
 	}
 	j, err := a.newJob(p, set, f.measureFlags)
@@ -198,42 +197,6 @@ func wanted(s bench.Spec, chosen []bench.Spec, set saved.Set) bool {
 	return slices.ContainsFunc(chosen, func(c bench.Spec) bool {
 		return c.Name == s.Name && (c.Identity() == s.Identity() || !set.Holds(c.Identity()))
 	})
-}
-
-// toMeasure adds to the chosen benchmarks those that the files hold.
-func (a *app) toMeasure(ctx context.Context, set saved.Set, chosen []bench.Spec, fromFiles []string, f reachFlags) ([]bench.Spec, error) {
-	original := func(id string) []bench.Spec {
-		private, _ := a.state.Load(id)
-		return private.Plan.Benches
-	}
-	repeat := set.Repeat(func(s bench.Spec) bool {
-		return slices.Contains(fromFiles, s.Name) && !slices.ContainsFunc(chosen, func(c bench.Spec) bool { return c.Identity() == s.Identity() })
-	}, original, newPrivacy(false, nil).redactor(nil, nil))
-	specs := append(repeat.Specs, chosen...)
-	impossible := strings.Join(repeat.Impossible, "\n  ")
-	if len(specs) == 0 {
-		return nil, usagef("nothing that the files hold can be measured again:\n  %s", impossible)
-	} else if impossible != "" {
-		a.say("Not measured again:\n  %s", impossible)
-	}
-	if len(repeat.Foreign) == 0 {
-		return specs, nil
-	}
-	question := "A record that was not made here asks to run:"
-	for _, s := range repeat.Foreign {
-		// Quoting keeps a newline in a command from passing as a line of this question.
-		question += fmt.Sprintf("\n  %s", strings.Trim(fmt.Sprintf("%q", s.Label()), `"`))
-		if s.Prepare != "" {
-			question += fmt.Sprintf("\n    prepare: %q", s.Prepare)
-		}
-		if s.Command != "" {
-			question += fmt.Sprintf("\n    command: %q", s.Command)
-		}
-	}
-	if f.yes {
-		a.say("%s", question)
-	}
-	return specs, a.confirm(ctx, question+"\nRun it?", f.yes)
 }
 
 // compareSaved measures nothing, and writes a record only if -o asks for one.

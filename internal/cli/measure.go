@@ -93,7 +93,7 @@ func (a *app) finish(ctx context.Context, j *job, rf reportFlags) error {
 	failure := a.measure(ctx, j)
 	a.progress.clear()
 	id, interrupted := j.rec.Header.ID, failure != nil && ctx.Err() != nil
-	if failure != nil && len(j.rec.Samples) == 0 && !j.file.resumed && (!interrupted || !j.file.written) {
+	if failure != nil && !j.measured() && !j.file.resumed && (!interrupted || !j.file.written) {
 		a.state.Forget(id)
 		return errors.Join(failure, j.file.Discard())
 	}
@@ -102,7 +102,10 @@ func (a *app) finish(ctx context.Context, j *job, rf reportFlags) error {
 	if failure == nil && !slices.ContainsFunc(j.Plan.Benches, saved.RunsUsersCode) {
 		a.state.Forget(id)
 	}
-	status := a.report(append(j.earlier, j.rec), rf)
+	var status error
+	if failure == nil || j.measured() {
+		status = a.report(append(j.earlier, j.rec), rf)
+	}
 	resume := "osdelta resume " + quote(j.file.path)
 	switch {
 	case interrupted:
@@ -113,9 +116,18 @@ func (a *app) finish(ctx context.Context, j *job, rf reportFlags) error {
 		return exitStatus(exitInterrupted)
 	case failure != nil:
 		return fmt.Errorf("%w\nThe record keeps all that was measured. Once that is mended, go on with:\n  %s", failure, resume)
+	case !j.file.written:
+		a.state.Forget(id)
+		a.say("Nothing could be measured, so %s is left as it was.", j.file.path)
+	default:
+		a.say("Saved %s", j.file.path)
 	}
-	a.say("Saved %s", j.file.path)
 	return status
+}
+
+// measured reports whether any sample has values.
+func (j *job) measured() bool {
+	return slices.ContainsFunc(j.rec.Samples, func(s *record.Sample) bool { return len(s.Values) > 0 })
 }
 
 // onlyCancelled reports whether putting things back after Ctrl-C went well.
@@ -139,15 +151,18 @@ func (a *app) measure(ctx context.Context, j *job) error {
 		lab.Specs[b.ID] = j.Plan.Benches[i]
 	}
 	for _, s := range j.Plan.Live() {
-		if err := lab.Add(s); err != nil {
-			return errors.Join(fmt.Errorf("side %s: %w", s.Name, err), lab.Close())
-		}
 		if !s.Named && (s.Target.Kind == plan.SSH || s.Target.Kind == plan.Exec) && len(j.Plan.Sides) > 1 {
 			a.say("%s is %s", s.Name, s.Target)
 		}
 	}
+	if len(j.earlier) > 0 {
+		lab.Earlier = j.earlier[len(j.earlier)-1].Facts
+	}
 	scheduler, err := j.scheduler()
-	if err := errors.Join(err, j.file.begin()); err != nil {
+	if err = errors.Join(err, j.file.begin()); err == nil {
+		err = lab.Ready(ctx, j.Plan.Live())
+	}
+	if err != nil {
 		return errors.Join(err, lab.Close())
 	}
 	return experiment.Run(ctx, scheduler, lab, log)

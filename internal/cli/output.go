@@ -56,6 +56,12 @@ func (a *app) report(recordings []*record.Recording, f reportFlags) error {
 		return exitStatus(exitMatched)
 	case anyCell(func(c analysis.Cell) bool { return c.Failures > 0 }):
 		return exitStatus(exitBenchFailed)
+	case f.failOn == "" || len(r.Sides) < 2:
+	case !anyCell(func(c analysis.Cell) bool { return c.Change != nil }):
+		// A gate must not turn green for good because a command was edited.
+		return errors.New("--fail-on has nothing to judge, since no benchmark could be compared: see the report, and record the baseline again")
+	case anyCell(func(c analysis.Cell) bool { return c.Name != r.Sides[0].Name && c.Value != nil && c.Verdict == "" }):
+		a.say("Some results have no verdict, so --fail-on could not judge them.")
 	}
 	return nil
 }

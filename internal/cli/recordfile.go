@@ -11,8 +11,8 @@ import (
 )
 
 // A recordFile is a record being written. Over a file that was there before, it
-// holds events back until the first sample, so that a run that never starts
-// costs nothing.
+// holds events back until the first good sample, so that a run that measures
+// nothing costs nothing.
 type recordFile struct {
 	*record.Writer
 	path             string
@@ -34,12 +34,16 @@ func (a *app) createRecord(f measureFlags, id string) (file *recordFile, err err
 }
 
 func openRecord(path string, mode record.Mode) (*recordFile, error) {
+	if path == "-" {
+		return nil, usagef("-o names the record, which must be a file; the report goes to standard output already")
+	}
 	w, err := record.Open(path, mode)
-	if errors.Is(err, fs.ErrExist) {
+	switch {
+	case errors.Is(err, fs.ErrExist):
 		return nil, usagef("%s exists: choose another name, pass --force to overwrite it, or add to it with `run --append`", path)
-	} else if errors.Is(err, fs.ErrNotExist) {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("cannot write %s: its directory does not exist", path)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return &recordFile{Writer: w, path: path}, nil
@@ -57,7 +61,7 @@ func (f *recordFile) begin() error {
 
 func (f *recordFile) save(events ...record.Event) error {
 	f.hold(events)
-	if f.written || slices.ContainsFunc(events, func(e record.Event) bool { return e.Sample != nil || e.End != nil }) {
+	if f.written || slices.ContainsFunc(events, func(e record.Event) bool { return e.Sample != nil && len(e.Sample.Values) > 0 }) {
 		return f.flush()
 	}
 	return nil

@@ -59,7 +59,11 @@ func (a *app) resume(ctx context.Context, path string, f reachFlags, report repo
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	return a.finish(ctx, j, report)
+	err = a.finish(ctx, j, report)
+	if len(j.Plan.Sides) == 1 && j.rec.End != nil && j.measured() {
+		a.sayWhatNext(j, "")
+	}
+	return err
 }
 
 // reopen rebuilds the job of a record's last recording. What runs comes from

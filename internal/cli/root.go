@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -77,7 +79,8 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 		a.say("osdelta: %v\nSee `%s --help`.", err, cmd.CommandPath())
 		return exitUsage
 	}
-	a.say("osdelta: %v", err)
+	// A failure that also spoils putting things back comes twice.
+	a.say("osdelta: %s", strings.Join(slices.Compact(strings.Split(err.Error(), "\n")), "\n"))
 	if errors.As(err, new(usageError)) {
 		return exitUsage
 	}

@@ -116,7 +116,7 @@ func (a *app) run(ctx context.Context, args []string, f runFlags) (err error) {
 		return err
 	}
 	err = a.start(ctx, j, f.measureFlags, file, f.report)
-	if j.rec.End != nil {
+	if j.rec.End != nil && j.measured() {
 		a.sayWhatNext(j, afterwards)
 	}
 	return err
@@ -135,6 +135,9 @@ func openToAppend(path string, side *plan.Side) (*recordFile, []*record.Recordin
 	names := record.SideNames(earlier)
 	if len(names) != 1 || earlier[0].Header.Instrument != "" {
 		return nil, nil, errors.Join(usagef("%s is not a record of `osdelta run`, so --append cannot add to it: choose another file", path), file.Discard())
+	}
+	if earlier[len(earlier)-1].End == nil {
+		return nil, nil, errors.Join(usagef("%s was interrupted: finish it first with `osdelta resume %s`, or choose another file", path, quote(path)), file.Discard())
 	}
 	side.Name = names[0]
 	return file, earlier, nil

@@ -144,6 +144,9 @@ func (c *Connection) Abort(cause error) error {
 	c.client.Close()
 	cause = errors.Join(cause, c.session.Close())
 	words := strings.TrimSpace(c.session.Console() + "\n" + c.client.Noise())
+	if wire.DiedForThreads(words) {
+		return target.Permanent(errors.New(wire.NoRoomForThreads))
+	}
 	if words == "" || target.IsPermanent(cause) {
 		return cause
 	}

@@ -26,6 +26,8 @@ type Lab struct {
 	Log Log
 	// Specs holds the unredacted benchmarks, by record.Bench ID.
 	Specs map[string]bench.Spec
+	// Earlier holds, by side, the facts of recordings that this one will be pooled with.
+	Earlier map[string]facts.Set
 	// Open makes a side's target.
 	Open func(plan.Target) (target.Target, error)
 	// Redactor hides private details, given the names that a side reports.
@@ -59,11 +61,23 @@ type side struct {
 	start  tick
 }
 
-// Add makes a side's target ahead of its first visit, so that a mistake in any
-// side is found before anything runs.
-func (l *Lab) Add(s plan.Side) error {
-	_, err := l.side(s)
-	return err
+// Ready makes every side's target and, unless some side boots, brings them all
+// up. So a mistake in any of them is found before anything is measured.
+func (l *Lab) Ready(ctx context.Context, sides []plan.Side) error {
+	for _, s := range sides {
+		if _, err := l.side(s); err != nil {
+			return fmt.Errorf("side %s: %w", s.Name, err)
+		}
+	}
+	if slices.ContainsFunc(sides, func(s plan.Side) bool { return s.Target.Boots() }) {
+		return nil
+	}
+	for _, s := range sides {
+		if err := l.Visit(ctx, schedule.Step{Visit: &schedule.Visit{Side: s}}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *Lab) side(s plan.Side) (*side, error) {
@@ -202,12 +216,20 @@ func (l *Lab) verify(ctx context.Context, s *side, full bool) error {
 	if s.Target.Boots() && s.visit.Boot != "" && slices.ContainsFunc(l.Log.Visits, func(v record.Visit) bool { return v.Boot == s.visit.Boot }) {
 		return target.Permanent(errors.New("it did not reboot: its boot id is that of an earlier visit"))
 	}
-	if !seen {
-		return l.append(record.Event{Facts: &record.Facts{Side: s.Name, Facts: now}})
+	if seen {
+		return unchanged(known, now, "it changed in mid-run: %s. Put it back and resume, or start a new run")
 	}
+	if err := unchanged(l.Earlier[s.Name], now, "it is not the environment that the record holds: %s. Save this run in a file of its own"); err != nil {
+		return err
+	}
+	return l.append(record.Event{Facts: &record.Facts{Side: s.Name, Facts: now}})
+}
+
+// unchanged fails, with the difference put into format, if the kernel or the CPUs are others than before.
+func unchanged(before, now facts.Set, format string) error {
 	for _, key := range []string{facts.KernelRelease, facts.KernelBuild, facts.KernelCmdline, facts.CPUOnline, facts.CPUCount} {
-		if known[key] != now[key] && known[key] != "" && now[key] != "" {
-			return target.Permanent(fmt.Errorf("it changed in mid-run: %s was %q and is now %q. Put it back and resume, or start a new run", key, known[key], now[key]))
+		if before[key] != now[key] && before[key] != "" && now[key] != "" {
+			return target.Permanent(fmt.Errorf(format, fmt.Sprintf("%s was %q and is now %q", key, before[key], now[key])))
 		}
 	}
 	return nil

@@ -208,3 +208,21 @@ func isNumber(s string) bool {
 	}
 	return strings.Trim(s, "-0123456789") == ""
 }
+
+// HasPlaceholder reports whether text shows that something was redacted from it.
+func HasPlaceholder(text string) bool {
+	return slices.ContainsFunc(placeholders, func(placeholder string) bool { return strings.Contains(text, placeholder) })
+}
+
+// Scrub hides, wherever they stand in text, the secret-looking values among
+// some KEY=VALUE words. A program may print one without its telling key.
+func Scrub(text string, assignments []string) string {
+	const shortest = 6 // anything shorter would match by chance
+	for _, kv := range assignments {
+		key, value, _ := strings.Cut(kv, "=")
+		if value = strings.Trim(value, `"';`); len(value) >= shortest && strings.Contains(text, value) && hiddenValue(key, value) == Redacted {
+			text = strings.ReplaceAll(text, value, Redacted)
+		}
+	}
+	return text
+}

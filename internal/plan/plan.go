@@ -59,7 +59,7 @@ func ParsePercent(text string) (float64, error) {
 	number, ok := strings.CutSuffix(strings.TrimSpace(text), "%")
 	v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
 	if !ok || err != nil || math.IsNaN(v) || v < 0 || v >= 100 {
-		return 0, fmt.Errorf("%q is not a percentage under 100: write it like 2%%", text)
+		return 0, fmt.Errorf("%q is not a percentage from 0 to 100 with its sign: write it like 2%%", text)
 	}
 	return v / 100, nil
 }

@@ -5,6 +5,8 @@ package saved
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -24,6 +26,12 @@ func Read(path string) ([]*record.Recording, error) {
 	recordings, err := parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	// An id lets a file that is given twice count once. Equal text would not
+	// do, since separate runs can print the same rounded figures.
+	if h := &recordings[0].Header; h.ID == "" {
+		abs, _ := filepath.Abs(path)
+		h.ID = fmt.Sprintf("file-%08x", crc32.ChecksumIEEE([]byte(abs)))
 	}
 	return recordings, nil
 }

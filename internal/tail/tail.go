@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-const keep = 8 << 10
+const keep = 32 << 10
 
 // A Buffer remembers the last few kilobytes written to it. The zero value is
 // ready, and safe for concurrent use.

@@ -1,6 +1,8 @@
 package native
 
 import (
+	"os"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/osdelta/osdelta/internal/bench"
@@ -32,7 +34,7 @@ func sampleMessaging(c *crew) (bench.Result, error) {
 	m := messaging{loops: raw.Int(spec.Count("loops")), threads: spec.Params["mode"] == "thread", pipes: spec.Params["transport"] == "pipe"}
 	c.solo(func(p *raw.Program) task {
 		m.Program = p
-		return task{setup: func() { m.assemble(groups) }, work: func(raw.Cell) { m.release() }}
+		return task{setup: func() { m.furnish(spec.Count("mappings")); m.assemble(groups) }, work: func(raw.Cell) { m.release() }}
 	})
 	if err := c.start(); err != nil {
 		return bench.Result{}, err
@@ -88,6 +90,19 @@ func (m *messaging) open() channel {
 func (m *messaging) drop(fd raw.Cell) {
 	if !m.threads {
 		m.Close(fd)
+	}
+}
+
+// furnish adds mappings for every task to inherit, and to tear down at its
+// exit. Like those of shared libraries, they take turns: one backed by a file,
+// as shared memory is, and one with a written page.
+func (m *messaging) furnish(mappings int) {
+	for i := range mappings {
+		flags := anonymous | unix.MAP_POPULATE
+		if i%2 == 0 {
+			flags = unix.MAP_SHARED | unix.MAP_ANONYMOUS
+		}
+		m.Call("mmap", unix.SYS_MMAP, raw.Int(0), raw.Int(os.Getpagesize()), readWrite, flags, raw.Int(-1))
 	}
 }
 

@@ -61,7 +61,7 @@ func checkPlacement(job bench.Job) error { return placementOf(job).check(job) }
 // share a CPU or part again.
 func (pl placement) reduction() reduction {
 	if pl == unpinned {
-		return mean
+		return settledMean
 	}
 	return median
 }

@@ -23,7 +23,7 @@ const (
 	maxMisses = 16
 	// passTime is the most that one pass aims to last. It bounds how far a
 	// sample overruns when operations turn slower than they were.
-	passTime = 100 * time.Millisecond
+	passTime = 25 * time.Millisecond
 )
 
 // A reduction is how a slice becomes one number.
@@ -36,6 +36,9 @@ const (
 	// mean is of long batches. It suits operations whose rare slow cases, or
 	// whose changing place among the CPUs, are part of their cost.
 	mean
+	// settledMean is the mean after an untimed slice. It suits unpinned pairs,
+	// which a scheduler may place one way until it has seen their load.
+	settledMean
 )
 
 // A timing is the outcome of a sample's timed region.
@@ -70,6 +73,12 @@ func (c *crew) measure(how reduction) (timing, error) {
 	tasks := len(c.timed())
 	if tasks > 1 {
 		how = mean // tasks drift apart, so only the whole span says what they did together
+	}
+	if how == settledMean {
+		how = mean
+		if _, err := calibrated(c.run, how, c.job.Slice, 0); err != nil {
+			return timing{}, err
+		}
 	}
 	t, err := calibrated(c.run, how, c.job.Slice, int64(c.job.Spec.Count("loops")))
 	t.tasks = tasks

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -65,7 +66,12 @@ func (p *Process) Read(b []byte) (int, error)  { return p.stdout.Read(b) }
 func (p *Process) Write(b []byte) (int, error) { return p.stdin.Write(b) }
 
 // Console returns the last lines of the program's standard error.
-func (p *Process) Console() string { return p.Stderr.Lines(10) }
+// Of a Go program's crash it keeps the cause, and not the stacks that follow.
+func (p *Process) Console() string {
+	text, _, _ := strings.Cut(string(p.Stderr.Bytes()), "\nruntime stack:")
+	text, _, _ = strings.Cut(text, "\n\ngoroutine ")
+	return tail.Lines(text, 10)
+}
 
 // Exited is closed once the program has ended and Stderr is complete.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
