@@ -2,6 +2,3 @@
 // stays idle while a sample runs: each one gets a fresh worker process, which
 // is this binary again.
 package agent
-
-// workerArg makes osdelta do one piece of work for the agent that started it.
-const workerArg = "__worker"

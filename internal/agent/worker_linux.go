@@ -16,6 +16,9 @@ import (
 	"github.com/osdelta/osdelta/internal/tail"
 )
 
+// workerArg makes osdelta do one piece of work for the agent that started it.
+const workerArg = "__worker"
+
 type step string
 
 const (

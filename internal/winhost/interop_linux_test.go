@@ -2,18 +2,16 @@ package winhost
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/osdelta/osdelta/internal/rig"
 )
 
-// TestScriptsInPowerShell needs PowerShell for Linux, which few machines have. That
+// TestScriptsInPowerShell uses PowerShell for Linux. That
 // has no registry and no CIM, so it also shows that each reading is optional.
 func TestScriptsInPowerShell(t *testing.T) {
-	pwsh, err := exec.LookPath("pwsh")
-	if err != nil {
-		t.Skip("needs pwsh")
-	}
+	pwsh := rig.Program(t, "pwsh")
 	bin := t.TempDir()
 	if err := os.WriteFile(filepath.Join(bin, "powershell.exe"), []byte("#!/bin/sh\nexec '"+pwsh+"' \"$@\"\n"), 0o755); err != nil {
 		t.Fatal(err)
