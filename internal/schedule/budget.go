@@ -12,9 +12,9 @@ import (
 
 // The default budget, in seconds a side.
 const (
-	benchmarkTime = 1.75
+	benchmarkTime = 1.5
 	// leastTime is shared by the benchmarks of a short list.
-	leastTime   = 12
+	leastTime   = 10
 	commandTime = 30
 )
 
@@ -26,7 +26,7 @@ const (
 	// loneRounds gives a figure for a side that has nothing to be compared with.
 	loneRounds = 10
 	// stretch is how many times its share a row may use, as others settle.
-	stretch   = 4
+	stretch   = 5
 	firstLook = 6
 	mostLooks = 5
 )

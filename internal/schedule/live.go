@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"math"
+	"slices"
 
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/stats"
@@ -38,8 +39,16 @@ func (s *Rounds) nextSample(open []*row) Step {
 			r.looked = r.rounds()
 		}
 	}
-	r := s.furthestBehind(open)
-	if !s.affords(r, open) {
+	r, allowed := s.furthestBehind(open), 0.0
+	if r.pass() >= passes {
+		// Every row has had its share. What is left goes first where it can still buy a verdict.
+		if near := slices.DeleteFunc(slices.Clone(open), func(r *row) bool { return !r.withinReach(s.header.Margin) }); len(near) > 0 {
+			r, allowed = s.furthestBehind(near), s.overtime()
+		}
+	} else if !s.affords(r, open, 0) && r.withinReach(s.header.Margin) {
+		allowed = s.overtime()
+	}
+	if !s.affords(r, open, allowed) {
 		return Step{Events: []record.Event{r.stop(record.OutOfTime)}}
 	}
 	return Step{Visit: s.visit(r, r.rounds()+1), Left: seconds(s.timeLeft(open))}
@@ -71,7 +80,7 @@ func (s *Rounds) furthestBehind(open []*row) *row {
 		pass = min(pass, r.pass())
 	}
 	for _, i := range Random(s.header.Seed, "benchmarks", pass).Perm(len(s.rows)) {
-		if r := s.rows[i]; !r.stopped && r.pass() == pass {
+		if r := s.rows[i]; slices.Contains(open, r) && r.pass() == pass {
 			return r
 		}
 	}
@@ -86,9 +95,20 @@ func (s *Rounds) unspent() (left float64) {
 	return left
 }
 
-// affords reports whether the budget holds the row's next balanced block, after
-// the least rounds of all others.
-func (s *Rounds) affords(r *row, open []*row) bool {
+// overtime is how many seconds past the default budget rows within reach of a
+// verdict may go on. A budget that the user gave has none.
+func (s *Rounds) overtime() (extra float64) {
+	for _, r := range s.rows {
+		if s.header.Budget == 0 {
+			extra += r.plan.Time / 2
+		}
+	}
+	return extra
+}
+
+// affords reports whether the budget, with some extra seconds, holds the row's
+// next balanced block after the least rounds of all others.
+func (s *Rounds) affords(r *row, open []*row, extra float64) bool {
 	done, block := r.rounds(), len(s.sides)
 	if r.plan.Time == 0 || done < stats.MinRounds || done > stats.MinRounds && done%block != 0 {
 		return true
@@ -97,7 +117,7 @@ func (s *Rounds) affords(r *row, open []*row) bool {
 	for _, other := range open {
 		need += float64(max(stats.MinRounds-other.rounds(), 0)) * other.cost()
 	}
-	return need <= s.unspent()
+	return need <= s.unspent()+extra
 }
 
 func (s *Rounds) timeLeft(open []*row) float64 {

@@ -107,7 +107,7 @@ func (r *row) atLook() bool {
 // settled is the early look: whether every side's verdict is already plain.
 func (r *row) settled(margin float64, family int) bool {
 	for i := 1; i < len(r.sides); i++ {
-		ratios := record.LogRatios(r.sides[0].samples, r.sides[i].samples, r.Metrics[0].Name)
+		ratios := r.ratios(i)
 		if len(ratios) < stats.MinRounds {
 			if r.sides[0].dropped || r.sides[i].dropped {
 				continue
@@ -120,6 +120,32 @@ func (r *row) settled(margin float64, family int) bool {
 		}
 	}
 	return true
+}
+
+// trustedNoise is how many pairs it takes to know a row's noise well enough to plan by it.
+const trustedNoise = 24
+
+// withinReach reports whether some interval of the row is still wider than half
+// the margin, and would fit the margin by the row's most rounds. It looks only
+// at the noise, never at the change, so acting on it biases no verdict.
+func (r *row) withinReach(margin float64) bool {
+	if len(r.plan.Looks) == 0 || r.rounds() < trustedNoise {
+		return false
+	}
+	for i := 1; i < len(r.sides); i++ {
+		if ratios := r.ratios(i); len(ratios) >= trustedNoise {
+			e, delta := stats.Paired(ratios), math.Log1p(margin)
+			half := stats.Multiplier(stats.FinalAlpha(len(r.plan.Looks)), e.DF) * e.SE
+			if half > delta/2 && half*math.Sqrt(float64(r.rounds())/float64(r.plan.Rounds)) < delta {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *row) ratios(side int) []float64 {
+	return record.LogRatios(r.sides[0].samples, r.sides[side].samples, r.Metrics[0].Name)
 }
 
 func (r *row) stop(reason record.StopReason) record.Event {

@@ -92,3 +92,31 @@ func TestCoverage(t *testing.T) {
 		t.Fail()
 	}
 }
+
+// TestOvertime has one row whose share is too short for its noise, beside three
+// that no budget could settle. Going on for its noise must not cost coverage.
+func TestOvertime(t *testing.T) {
+	const runs, share = 300, 50
+	var same, covered, rounds int
+	for seed := range uint64(runs) {
+		rec := world{sides: 2, rows: 4, header: record.Header{Seed: seed}, measure: func(w *world, s *record.Sample) float64 {
+			if s.Bench == "b0" {
+				s.Cost = 0.05
+				return 0.035 * w.random.NormFloat64()
+			}
+			s.Cost = 0.25
+			return 0.3 * w.random.NormFloat64()
+		}}.run(t)
+		c := verdicts(rec)[0]
+		if rounds += c.N; c.Verdict == stats.Same {
+			same++
+		}
+		if *c.Low < 0 && 0 < *c.High {
+			covered++
+		}
+	}
+	t.Logf("of %d runs, %d said same and %d held zero, in %d rounds on average", runs, same, covered, rounds/runs)
+	if same < runs*90/100 || covered < runs*94/100 || rounds/runs < share*3/2 {
+		t.Fail()
+	}
+}
