@@ -127,6 +127,6 @@ func goBuildNotice(s Spec) string {
 }
 
 func goReleaserNotice(s Spec) string {
-	return strings.TrimSpace("Each side downloads GoReleaser's modules (about 350 MB, less what its module cache has), which fill 2 GB of disk until the run ends. " +
+	return strings.TrimSpace("Each side downloads GoReleaser's modules (about 350 MB, less what its module cache has), which fill 2 GB of disk while it is up; a side that boots does so at every boot. " +
 		"One build takes about 4 minutes on 2 cores. " + goBuildNotice(s))
 }

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -58,13 +58,8 @@ func (a *app) explain(ctx context.Context, args []string, f compareFlags, maxBoo
 	if p.Benches = append(p.Benches, req.Commands...); len(p.Benches) != 1 {
 		return usagef("explain takes one benchmark or command, and %d are selected: choose one that changed", len(p.Benches))
 	}
-	twoFiles := p.Sides[0].Target.Config != "" && p.Sides[1].Target.Config != ""
-	for _, s := range p.Sides {
-		if s.Target.Restart = s.Target.Kind == plan.WSL; twoFiles {
-			if *s.Target, err = wsl.Unfold(*s.Target); err != nil {
-				return fmt.Errorf("side %s: %w", s.Name, err)
-			}
-		}
+	if err := readyToMix(p.Sides[0].Target, p.Sides[1].Target); err != nil {
+		return err
 	}
 	j, err := a.newJob(p, saved.Set{}, f.measureFlags)
 	if err != nil {
@@ -84,4 +79,22 @@ func (a *app) explain(ctx context.Context, args []string, f compareFlags, maxBoo
 func (j *job) explainer() (*explain.Scheduler, error) {
 	privacy := newPrivacy(j.NoRedact, j.Plan.Sides)
 	return explain.New(j.Plan.Sides[0], j.Plan.Sides[1], j.MaxBoots, explain.Public{Target: privacy.target, Text: privacy.redactor(nil, nil).Text})
+}
+
+// readyToMix has WSL sides boot at every visit, and spells two config= files
+// out as options where it can, so that each key is a factor.
+func readyToMix(a, b *plan.Target) error {
+	a.Restart, b.Restart = a.Kind == plan.WSL, b.Kind == plan.WSL
+	if a.Config == "" || b.Config == "" {
+		return nil
+	}
+	x, errA := wsl.Unfold(*a)
+	y, errB := wsl.Unfold(*b)
+	err := errors.Join(errA, errB)
+	if err == nil {
+		*a, *b = x, y
+	} else if errors.Is(err, wsl.ErrUnknownKey) {
+		return nil
+	}
+	return err
 }

@@ -8,12 +8,9 @@ import (
 	"fmt"
 	mathrand "math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/osdelta/osdelta/internal/analysis"
 	"github.com/osdelta/osdelta/internal/bench"
@@ -175,13 +172,3 @@ func (j *job) scheduler() (schedule.Scheduler, error) {
 	return schedule.NewRounds(j.Plan.Live()), nil
 }
 
-// quote makes a path one word for the user's shell.
-func quote(path string) string {
-	if runtime.GOOS != "windows" {
-		return shellquote.Join(path)
-	}
-	if strings.ContainsAny(path, " &()[]{}^=;!'+,`~$#@") {
-		return `"` + path + `"`
-	}
-	return path
-}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/plan"
@@ -55,21 +53,6 @@ func (a *app) keepKernel(ctx context.Context, t plan.Target) (string, error) {
 		text += "\nFirst take kernel= out of your .wslconfig, or the new side boots that kernel."
 	}
 	return text, nil
-}
-
-// windowsCommand writes an osdelta.exe command for PowerShell. Unless an argument
-// holds $, % or a quote, cmd.exe reads it the same way.
-func windowsCommand(args ...string) string {
-	words := slices.Clone(args)
-	for i, arg := range args {
-		switch {
-		case strings.ContainsAny(arg, "$`\""):
-			words[i] = "'" + strings.ReplaceAll(arg, "'", "''") + "'"
-		case arg == "" || strings.ContainsAny(arg, " \t&|<>()[]{}^;!',#@*"):
-			words[i] = `"` + arg + `"`
-		}
-	}
-	return "osdelta.exe " + strings.Join(words, " ")
 }
 
 // hostFacts adds what Windows knows to a local side inside WSL.

@@ -225,16 +225,6 @@ func (l *Lab) verify(ctx context.Context, s *side, full bool) error {
 	return l.append(record.Event{Facts: &record.Facts{Side: s.Name, Facts: now}})
 }
 
-// unchanged fails, with the difference put into format, if the kernel or the CPUs are others than before.
-func unchanged(before, now facts.Set, format string) error {
-	for _, key := range []string{facts.KernelRelease, facts.KernelBuild, facts.KernelCmdline, facts.CPUOnline, facts.CPUCount} {
-		if before[key] != now[key] && before[key] != "" && now[key] != "" {
-			return target.Permanent(fmt.Errorf(format, fmt.Sprintf("%s was %q and is now %q", key, before[key], now[key])))
-		}
-	}
-	return nil
-}
-
 func (l *Lab) sample(ctx context.Context, s *side, id string) (*record.Sample, error) {
 	spec := l.Specs[id]
 	fresh := !s.conn.prepared[spec.Label()]

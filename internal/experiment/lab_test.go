@@ -161,3 +161,16 @@ func TestAFullDiskIsNoFaultOfTheSide(t *testing.T) {
 		t.Errorf("%v after %d boots, with faults %v", err, g.boots, rec.Faults)
 	}
 }
+
+func TestChangedWSLSettingsAreNoticed(t *testing.T) {
+	const host, swap = facts.HostPrefix + "build", facts.WSLConfigPrefix + "wsl2.swap"
+	before := facts.Set{host: "26200", swap: "0"}
+	for _, c := range []struct {
+		now     facts.Set
+		changed bool
+	}{{before, false}, {facts.Set{host: "26200", swap: "1"}, true}, {facts.Set{host: "26200"}, true}, {facts.Set{}, false}} {
+		if err := unchanged(before, c.now, "%s"); (err != nil) != c.changed {
+			t.Errorf("%v: %v", c.now, err)
+		}
+	}
+}

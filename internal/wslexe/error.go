@@ -13,7 +13,6 @@ import (
 const (
 	DistroNotFound = "WSL_E_DISTRO_NOT_FOUND"
 	KernelNotFound = "WSL_E_CUSTOM_KERNEL_NOT_FOUND"
-	NameTaken      = "ERROR_ALREADY_EXISTS"
 	ImportFailed   = "WSL_E_IMPORT_FAILED"
 )
 

@@ -17,8 +17,11 @@ import (
 	"github.com/osdelta/osdelta/internal/stats"
 )
 
-// alarmBudget is shorter than the default, so that 80 comparisons are bearable.
-const alarmBudget = "6s"
+// The core suite at a short budget, with its two dearest rows made smaller to fit.
+const (
+	alarmBudget  = "5s"
+	alarmBenches = "core:size=32MiB:groups=2"
+)
 
 func (c *calibration) falseAlarms() {
 	command := c.spinCommand(c.spinsFor(20 * time.Millisecond))
@@ -26,8 +29,8 @@ func (c *calibration) falseAlarms() {
 		name  string
 		alarm func() bool
 	}{
-		{"osdelta, `core`, `--time " + alarmBudget + "`", func() bool {
-			rows, _ := c.compare("local", "local", "--time", alarmBudget)
+		{"osdelta, `" + alarmBenches + "`, `--time " + alarmBudget + "`", func() bool {
+			rows, _ := c.compare("local", "local", "--bench", alarmBenches, "--time", alarmBudget)
 			return slices.ContainsFunc(rows, decided)
 		}},
 		{"hyperfine and Welch's t test, one 20 ms command", func() bool {
@@ -37,12 +40,13 @@ func (c *calibration) falseAlarms() {
 		{"benchstat, three benchmarks, one side after the other", c.benchstatAlarm},
 	}
 	table("False alarms", "tool", "machine", "comparisons with a false verdict", "95% interval")
+	runs, totals := c.times(20), make([]int, len(tools))
 	for _, machine := range []string{"quiet", "beside a load"} {
 		stop := func() {}
 		if machine != "quiet" {
 			stop = c.startLoad()
 		}
-		runs, alarms := c.times(40), make([]int, len(tools))
+		alarms := make([]int, len(tools))
 		for range runs {
 			for i, tool := range tools {
 				if tool.alarm() {
@@ -53,7 +57,11 @@ func (c *calibration) falseAlarms() {
 		stop()
 		for i, tool := range tools {
 			row(tool.name, machine, fmt.Sprintf("%d of %d", alarms[i], runs), binomial(alarms[i], runs))
+			totals[i] += alarms[i]
 		}
+	}
+	for i, tool := range tools {
+		row(tool.name, "both", fmt.Sprintf("%d of %d", totals[i], 2*runs), binomial(totals[i], 2*runs))
 	}
 }
 
@@ -108,7 +116,7 @@ func (c *calibration) startLoad() (stop func()) {
 
 func (c *calibration) decisiveness() {
 	table("Decisiveness: `compare local local`", "seconds", "rows `same`", "the others", "target")
-	for range c.times(5) {
+	for range c.times(3) {
 		began := time.Now()
 		rows, _ := c.compare("local", "local")
 		took, same, others := time.Since(began).Seconds(), 0, ""

@@ -24,9 +24,9 @@ type race struct {
 var races = []race{
 	{"syscall/basic", 200, "perf bench syscall basic -l %d", []int{10_000_000, 1_000_000, 100_000, 10_000}, 5},
 	{"sched/pipe-1cpu", 200, "taskset -c 0 perf bench sched pipe -l %d", []int{100_000, 10_000, 1000}, 5},
-	{"mem/memcpy:size=1GiB", 24, "perf bench mem memcpy -s 1GB -f default -l %d", []int{1, 4}, 5},
-	{"sched/pipe", 50, "perf bench sched pipe -l %d", []int{100_000, 10_000}, 1},
-	{"sched/messaging:groups=20:loops=100", 12, "perf bench sched messaging -g 20 -l %d", []int{100}, 1},
+	{"mem/memcpy:size=1GiB", 14, "perf bench mem memcpy -s 1GB -f default -l %d", []int{1, 4}, 5},
+	{"sched/pipe", 30, "perf bench sched pipe -l %d", []int{100_000, 10_000}, 1},
+	{"sched/messaging:groups=20:loops=100", 8, "perf bench sched messaging -g 20 -l %d", []int{100}, 1},
 }
 
 // secondsToOnePercent is how long pairs of this noise and cost take to give a
@@ -72,11 +72,11 @@ func (c *calibration) ourTime(r race) float64 {
 	return elapsed - inRounds + secondsToOnePercent(ratios, inRounds/float64(rounds))
 }
 
-// perfTime takes a dozen pairs, or more where they are quick.
+// perfTime takes eight pairs, or more where they are quick.
 func (c *calibration) perfTime(line string) float64 {
 	perf, began := c.perf(line), time.Now()
 	perf()
-	pairs := max(12, int(2/time.Since(began).Seconds()))
+	pairs := max(8, int(2/time.Since(began).Seconds()))
 	xs, ys, secondsEach := alternate(c.times(pairs), perf, perf)
 	return secondsToOnePercent(logRatios(xs, ys), secondsEach)
 }

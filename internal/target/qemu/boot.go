@@ -40,11 +40,14 @@ func (m *machine) Start(ctx context.Context) (target.Session, error) {
 		}
 		return nil, m.diagnose(err, s)
 	}
-	m.booted = true
 	s.skipBootMessages()
 	if noDisk == nil && report.NoDisk != "" {
 		noDisk = errors.New(strings.ReplaceAll(report.NoDisk, "\n", "; ") + m.modulesHint())
 	}
+	if m.booted && m.hadDisk != (noDisk == nil) {
+		return nil, errors.Join(errors.New("the guest has a scratch disk at some boots and not at others, which would mix unlike rounds"), noDisk, s.Close())
+	}
+	m.booted, m.hadDisk = true, noDisk == nil
 	if noDisk != nil {
 		m.host.Warn(record.Warning{Code: "no-scratch-disk", Message: fmt.Sprintf(
 			"The guest with kernel %s has no scratch disk, so its file tests ran in memory and cannot be compared with a disk's: %v.",

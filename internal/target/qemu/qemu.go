@@ -38,8 +38,8 @@ type machine struct {
 	timeout time.Duration
 	// image is nil until the first boot.
 	image *bootImage
-	// booted is set once the guest has come up.
-	booted bool
+	// booted is set once the guest has come up, and hadDisk if it had a scratch disk.
+	booted, hadDisk bool
 }
 
 // New checks the kernel, its modules, QEMU and KVM. It boots nothing.

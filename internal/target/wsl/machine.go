@@ -57,7 +57,11 @@ func findMachine() (*machine, error) {
 		inside:  runtime.GOOS != "windows",
 		windows: sync.OnceValue(func() winhost.Host { return winhost.Read(context.Background(), exe) }),
 		clock: sync.OnceValue(func() record.Warning {
-			warning, _ := winhost.CheckClock(context.Background())
+			warning, checked := winhost.CheckClock(context.Background())
+			if !checked {
+				return record.Warning{Code: "wsl-clock-unchecked", Message: "PowerShell did not answer, so WSL's clock, which can be off by several percent, " +
+					"was not checked against Windows'. Turn [interop] on in /etc/wsl.conf, or measure with osdelta.exe from Windows."}
+			}
 			return warning
 		}),
 	}, nil

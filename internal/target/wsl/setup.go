@@ -57,9 +57,9 @@ func (s *side) compose(ctx context.Context) (setup, error) {
 		asked = append(asked, wslconfig.CommandLine)
 		file, err = file.With(wslconfig.CommandLine, strings.TrimSpace(unclamped.Text(wslconfig.CommandLine)+" "+s.Append))
 	}
-	// The modules of the user's own kernel do not fit another.
+	// The modules of the file's own kernel do not fit another.
 	if err == nil && slices.Contains(asked, wslconfig.Kernel) && !slices.Contains(asked, wslconfig.KernelModules) &&
-		unclamped.Text(wslconfig.KernelModules) != "" && s.Config == "" {
+		unclamped.Text(wslconfig.KernelModules) != "" {
 		file, err = file.With(wslconfig.KernelModules, "")
 	}
 	if err != nil {

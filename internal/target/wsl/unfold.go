@@ -2,6 +2,7 @@ package wsl
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,6 +12,9 @@ import (
 	"github.com/osdelta/osdelta/internal/wslconfig"
 )
 
+// ErrUnknownKey reports a file that cannot be unfolded: a newer WSL may heed its key.
+var ErrUnknownKey = errors.New("config= has a key that osdelta does not know")
+
 // Unfold returns a side that boots as t does, with each setting of its config=
 // file spelt as an option over an empty file. Two such sides can be mixed key by key.
 func Unfold(t plan.Target) (plan.Target, error) {
@@ -18,9 +22,13 @@ func Unfold(t plan.Target) (plan.Target, error) {
 	if err != nil {
 		return t, fmt.Errorf("config=: %w", err)
 	}
+	file := wslconfig.Parse(data)
+	if slices.ContainsFunc(file.Check(wslconfig.Limits{}), func(m wslconfig.Mistake) bool { return m.Code == "unknown-key" }) {
+		return t, ErrUnknownKey
+	}
 	own := slices.Clone(t.WSLConfig)
 	t.Config, t.WSLConfig = os.DevNull, own
-	for _, s := range wslconfig.Parse(data).Settings(wslconfig.Limits{}) {
+	for _, s := range file.Settings(wslconfig.Limits{}) {
 		overridden := slices.ContainsFunc(own, func(o plan.Setting) bool {
 			key, _ := wslconfig.Canonical(o.Key)
 			return key == s.Key
