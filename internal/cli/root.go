@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -55,6 +56,10 @@ type app struct {
 
 // Main runs the command line and returns the exit status.
 func Main() int {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		// Without this soft limit, a large record's garbage would double its memory.
+		debug.SetMemoryLimit(430 << 20)
+	}
 	a := &app{args: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.state, _ = state.Locate() // a command that needs it says so
 	a.progress = newProgress(a.stderr)

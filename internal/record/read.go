@@ -1,11 +1,15 @@
 package record
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/osdelta/osdelta/internal/bench"
@@ -16,33 +20,71 @@ var headerStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // Is reports whether UTF-8 text starts as a record does.
 func Is(data []byte) bool { return headerStart().Match(data[:min(len(data), 1024)]) }
 
-// Parse reads the recordings in a record's UTF-8 text. A torn last line loses
+// Parse is Read for text in memory.
+func Parse(data []byte) ([]*Recording, error) { return Read(bytes.NewReader(data)) }
+
+// Read reads the recordings in a record's UTF-8 text. A torn last line loses
 // only itself; damage anywhere else is an error that names the line. Events and
 // fields that this release does not know are passed over.
-func Parse(data []byte) ([]*Recording, error) {
+func Read(r io.Reader) ([]*Recording, error) {
 	var p parser
-	for number := 1; len(data) > 0; number++ {
-		var line []byte
-		line, data, _ = bytes.Cut(data, []byte("\n"))
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
+	// torn is a broken line's error, which counts only if another line follows.
+	var torn error
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	var batch []line
+	for number := 0; ; {
+		batch = batch[:0]
+		for len(batch) < batchLines && lines.Scan() {
+			if number++; len(bytes.TrimSpace(lines.Bytes())) > 0 {
+				batch = append(batch, line{number: number, text: bytes.Clone(lines.Bytes())})
+			}
 		}
-		var e Event
-		err := json.Unmarshal(line, &e)
-		if errors.As(err, new(*json.SyntaxError)) && len(bytes.TrimSpace(data)) == 0 && len(p.recordings) > 0 {
+		if len(batch) == 0 {
 			break
 		}
-		if err != nil {
-			return nil, fmt.Errorf("line %d is damaged (%w): a record has one JSON event a line; mend or delete that line", number, err)
-		}
-		if err := p.add(e); err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
+		decode(batch)
+		for _, l := range batch {
+			if torn != nil {
+				return nil, torn
+			}
+			if l.err != nil {
+				torn = fmt.Errorf("line %d is damaged (%w): a record has one JSON event a line; mend or delete that line", l.number, l.err)
+				if !errors.As(l.err, new(*json.SyntaxError)) || len(p.recordings) == 0 {
+					return nil, torn
+				}
+			} else if err := p.add(l.event); err != nil {
+				return nil, fmt.Errorf("line %d: %w", l.number, err)
+			}
 		}
 	}
-	if len(p.recordings) == 0 {
+	if lines.Err() == nil && len(p.recordings) == 0 {
 		return nil, errors.New("the record is empty")
 	}
-	return p.recordings, nil
+	return p.recordings, lines.Err()
+}
+
+// batchLines is how much text is held at a time.
+const batchLines = 4096
+
+type line struct {
+	number int
+	text   []byte
+	event  Event
+	err    error
+}
+
+// decode uses every CPU, since JSON is most of the cost of a large record.
+func decode(batch []line) {
+	var all sync.WaitGroup
+	for part := range slices.Chunk(batch, 256) {
+		all.Go(func() {
+			for i := range part {
+				part[i].err = json.Unmarshal(part[i].text, &part[i].event)
+			}
+		})
+	}
+	all.Wait()
 }
 
 type parser struct {

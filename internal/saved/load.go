@@ -3,9 +3,11 @@
 package saved
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,6 +21,9 @@ import (
 
 // Read reads a record or another tool's output, recognised by its content.
 func Read(path string) ([]*record.Recording, error) {
+	if recordings := stream(path); recordings != nil {
+		return recordings, nil
+	}
 	data, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
@@ -34,6 +39,28 @@ func Read(path string) ([]*record.Recording, error) {
 		h.ID = fmt.Sprintf("file-%08x", crc32.ChecksumIEEE([]byte(abs)))
 	}
 	return recordings, nil
+}
+
+// stream reads a record that is as osdelta wrote it, without holding its text
+// in memory. For any other file, and any error, it returns nil.
+func stream(path string) []*record.Recording {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > textfile.MaxSize {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	text := bufio.NewReader(f)
+	if start, _ := text.Peek(64); !record.Is(start) {
+		return nil
+	}
+	recordings, err := record.Read(text)
+	if err != nil || len(record.SideNames(recordings)) == 0 {
+		return nil
+	}
+	return recordings
 }
 
 func parse(data []byte) ([]*record.Recording, error) {
