@@ -219,3 +219,14 @@ func TestPoolingDifferentEnvironmentsWarns(t *testing.T) {
 		t.Errorf("got %v", r.Warnings)
 	}
 }
+
+// Two saved runs of one unchanged virtual machine have differed by this much.
+func TestOrdinaryDriftIsNoVerdict(t *testing.T) {
+	for name, change := range map[string]float64{"sched/pipe-1cpu": 0.152, "sched/pipe-2cpu": 0.187, "cmd/x": 0.093} {
+		before, after := alone("a", 1, 1, 1), alone("b", 1+change, 1+change, 1+change)
+		before.Benches[0].Spec.Name, after.Benches[0].Spec.Name = name, name
+		if c := analysis.Analyze([]*record.Recording{before, after}, analysis.Options{}).Rows[0].Sides[1]; c.Verdict != stats.Inconclusive {
+			t.Errorf("%s: %s", name, interval(c))
+		}
+	}
+}

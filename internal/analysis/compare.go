@@ -98,13 +98,3 @@ func mean(xs []float64) float64 {
 	m, _ := stats.MeanSD(xs)
 	return m
 }
-
-// Drift is the assumed deviation of a benchmark from one recording to the next.
-func Drift(string) float64 { return 0.02 }
-
-func (a *analyzer) driftOf(bench string) float64 {
-	if a.drift != nil {
-		return *a.drift
-	}
-	return Drift(bench)
-}

@@ -192,13 +192,9 @@ func (a *analyzer) warnOfTiming() {
 	}
 	allowance := ""
 	if verdicts {
-		allowance = fmt.Sprintf(" Intervals allow for drift of %s on a side with fewer than three recordings from separate boots (--drift), so they cannot show changes of a few percent.", a.describeDrift())
+		allowance = fmt.Sprintf(" Intervals allow for drift of %s on a side with fewer than three recordings from separate boots, so they show only large changes; on a steady machine, --drift can lower that.", a.describeDrift())
 	}
 	a.warnf("not-interleaved", "The sides were measured at different times, so anything else that changed in between counts as part of the change.%s Recordings from three or more boots a side sharpen the comparison, and interleaving beats both.", allowance)
-}
-
-func (a *analyzer) describeDrift() string {
-	return strconv.FormatFloat(100*a.driftOf(""), 'g', 3, 64) + "%"
 }
 
 func (a *analyzer) warnOfControl() {
@@ -209,7 +205,7 @@ func (a *analyzer) warnOfControl() {
 		for _, c := range row.Sides[1:] {
 			decided := c.Verdict == stats.Better || c.Verdict == stats.Worse
 			if decided || !a.Interleaved && c.Change != nil && math.Abs(*c.Change) > a.Margin {
-				a.warnf("machine-speed-differs", "%s, which never enters the kernel, took %+.1f%% on %s: the machine itself ran at another speed, and other rows move with it. Check power settings, heat and other load.",
+				a.warnf("machine-speed-differs", "%s, which never enters the kernel, changed by %+.1f%% on %s: the machine itself ran at another speed, and other rows move with it. Check power settings, heat and other load.",
 					bench.Control, 100**c.Change, c.Name)
 			}
 		}

@@ -149,9 +149,10 @@ func (a *app) sayWhatNext(j *job, afterwards string) {
 	path := quote(j.file.path)
 	a.say("\nAfter your change:\n  osdelta compare %s %s", path, quote(t.String()))
 	if !t.Boots() && len(j.earlier) < 2 {
-		a.say("That comparison cannot show changes of a few percent. To sharpen it, record\n" +
-			"three or more boots now, before the change: reboot and repeat this command\n" +
-			"with --append (for wsl:, use --boots 5). Interleaving both sides beats that.")
+		a.say("That comparison can prove only large changes, not those of a few percent. To\n" +
+			"sharpen it, record three or more boots now, before the change: reboot and\n" +
+			"repeat this command with --append (for wsl:, use --boots 5). Interleaving both\n" +
+			"sides beats that.")
 	}
 	if afterwards != "" {
 		a.say("%s", afterwards)
