@@ -171,4 +171,3 @@ func (j *job) scheduler() (schedule.Scheduler, error) {
 	}
 	return schedule.NewRounds(j.Plan.Live()), nil
 }
-

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/bench"
@@ -210,6 +212,9 @@ func (l *Lab) verify(ctx context.Context, s *side, full bool) error {
 	now, err := s.conn.Facts(ctx, full && !seen)
 	if err != nil {
 		return err
+	}
+	if !full {
+		maps.DeleteFunc(now, func(key, _ string) bool { return strings.HasPrefix(key, facts.ConfigPrefix) })
 	}
 	now = s.redact.Facts(now)
 	s.visit.Boot = now[facts.BootID]

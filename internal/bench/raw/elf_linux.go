@@ -38,4 +38,3 @@ func Executable(goarch string, amd64 []byte, arm64 []uint32) []byte {
 	le.PutUint64(segment[48:], 0x10000)          // p_align
 	return elf
 }
-

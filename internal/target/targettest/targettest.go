@@ -133,7 +133,7 @@ func Start(t *testing.T, side target.Target) target.Session {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	session, err := side.Start(ctx)
-	// About one emulated boot in a hundred panics with two CPUs. The controller tries again too.
+	// About one emulated boot in fifty panics with two CPUs. The controller tries again too.
 	for retries := 2; retries > 0 && err != nil && strings.Contains(err.Error(), "panicked while booting"); retries-- {
 		t.Log(err)
 		session, err = side.Start(ctx)
