@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/kernelimage"
 	"github.com/osdelta/osdelta/internal/units"
 	"github.com/osdelta/osdelta/internal/wslconfig"
 )
@@ -78,19 +79,5 @@ func Mismatches(settings wslconfig.Settings, kernel string, guest facts.Set) []M
 // there is none or it cannot be told.
 func CustomKernel(ctx context.Context, settings wslconfig.Settings) string {
 	image, _ := os.ReadFile(LocalPath(ctx, settings.Text(wslconfig.Kernel)))
-	return KernelRelease(image)
-}
-
-// KernelRelease returns what `uname -r` will say once an image has booted, or "".
-func KernelRelease(image []byte) string {
-	pattern := `Linux version (\d+\.\d+[!-~]*) \(`
-	// An x86 image is compressed, but its setup code names the release.
-	if len(image) > 0x210 && string(image[0x202:0x206]) == "HdrS" {
-		version := 0x200 + int(image[0x20e]) + int(image[0x20f])<<8
-		pattern, image = `^(\d+\.\d+[!-~]*)`, image[min(version, len(image)):]
-	}
-	if match := regexp.MustCompile(pattern).FindSubmatch(image); match != nil {
-		return string(match[1])
-	}
-	return ""
+	return kernelimage.Release(image)
 }

@@ -3,7 +3,6 @@ package winhost
 import (
 	"math"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/osdelta/osdelta/internal/facts"
-	"github.com/osdelta/osdelta/internal/rig"
 	"github.com/osdelta/osdelta/internal/wslconfig"
 )
 
@@ -66,16 +64,6 @@ func TestMismatches(t *testing.T) {
 		if got := Mismatches(asked, "6.6.1", facts.Set{c.fact: c.value}); len(got) != 1 || got[0].Key != c.key {
 			t.Errorf("%s=%s: got %v", c.fact, c.value, got)
 		}
-	}
-}
-
-func TestKernelRelease(t *testing.T) {
-	if got := KernelRelease([]byte("Linux version %s (x)\x00Linux version 6.6.87.2-WSL2+ (root@x)")); got != "6.6.87.2-WSL2+" {
-		t.Errorf("an uncompressed image gave %q", got)
-	}
-	image, err := os.ReadFile(rig.File(t, "vmlinuz-6.12"))
-	if got := KernelRelease(image); err != nil || !strings.HasPrefix(got, "6.12.") || strings.Contains(got, " ") {
-		t.Errorf("a bzImage gave %q, %v", got, err)
 	}
 }
 

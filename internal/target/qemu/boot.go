@@ -51,14 +51,14 @@ func (m *machine) Start(ctx context.Context) (target.Session, error) {
 	if noDisk != nil {
 		m.host.Warn(record.Warning{Code: "no-scratch-disk", Message: fmt.Sprintf(
 			"The guest with kernel %s has no scratch disk, so its file tests ran in memory and cannot be compared with a disk's: %v.",
-			m.kernel.release, noDisk)})
+			m.kernel.Release, noDisk)})
 	}
 	return s, nil
 }
 
 func (m *machine) prepare(ctx context.Context) error {
 	if m.image == nil {
-		agent, err := m.host.Agent(m.kernel.arch)
+		agent, err := m.host.Agent(m.kernel.Arch)
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func boardFor(arch string) board {
 
 // command returns QEMU's command line. disk may be nil.
 func (m *machine) command(console, disk *tempFile) *exec.Cmd {
-	b := boardFor(m.kernel.arch)
+	b := boardFor(m.kernel.Arch)
 	cpu := "host"
 	if m.side.Accel == tcg {
 		cpu = b.emulatedCPU

@@ -15,6 +15,7 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/kernelimage"
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/rig"
 	"github.com/osdelta/osdelta/internal/target"
@@ -66,7 +67,7 @@ func TestARM64Images(t *testing.T) {
 	for name, data := range map[string]string{"plain": string(image), "gzip": compress(".gz", image), "zboot": string(zboot) + payload + "signature"} {
 		path := t.TempDir() + "/Image"
 		targettest.Write(t, path, data)
-		if k, err := readKernel(path); err != nil || k.arch != "arm64" || k.release != "6.8.0-1-arm64" || k.packed != (name != "plain") {
+		if k, err := readKernel(path); err != nil || k.Arch != "arm64" || k.Release != "6.8.0-1-arm64" || k.Packed != (name != "plain") {
 			t.Errorf("%s: %+v, %v", name, k, err)
 		}
 	}
@@ -78,7 +79,7 @@ func TestModules(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir, _ := findModules(k, "")
-	want, err := readModules(dir, k.release, []string{"virtio_blk", "built_in"})
+	want, err := readModules(dir, k.Release, []string{"virtio_blk", "built_in"})
 	if err != nil || len(want) != 3 || want[2].name != "virtio_blk" {
 		t.Fatalf("%d modules in %s, %v; want virtio_blk after its two dependencies", len(want), dir, err)
 	}
@@ -86,22 +87,22 @@ func TestModules(t *testing.T) {
 		root := t.TempDir()
 		for _, m := range want {
 			name := strings.ReplaceAll(m.name, "_", "-")
-			targettest.Write(t, root+"/usr/lib/modules/"+k.release+"/"+name+".ko"+suffix, compress(suffix, m.image))
+			targettest.Write(t, root+"/usr/lib/modules/"+k.Release+"/"+name+".ko"+suffix, compress(suffix, m.image))
 		}
 		dir, _ := findModules(k, root)
-		got, err := readModules(dir, k.release, []string{"virtio_blk"})
+		got, err := readModules(dir, k.Release, []string{"virtio_blk"})
 		if err != nil || !slices.EqualFunc(got, want, func(a, b module) bool { return a.name == b.name && bytes.Equal(a.image, b.image) }) {
 			t.Errorf("%q: %d modules, %v", suffix, len(got), err)
 		}
 	}
 	_, err = readModules(dir, "6.2.0", []string{"virtio_blk"})
-	targettest.Contains(t, err, "is for kernel "+k.release)
+	targettest.Contains(t, err, "is for kernel "+k.Release)
 	_, err = findModules(k, t.TempDir()+"/absent")
 	targettest.Contains(t, err, "modules=")
 }
 
 func TestInspect(t *testing.T) {
-	m := machine{kernel: kernel{release: "6.1"}, side: plan.Target{Append: "pti=on", VCPUs: 2, Memory: 2 << 30, Accel: tcg}}
+	m := machine{kernel: kernel{Image: kernelimage.Image{Release: "6.1"}}, side: plan.Target{Append: "pti=on", VCPUs: 2, Memory: 2 << 30, Accel: tcg}}
 	good := facts.Set{
 		facts.KernelRelease: "6.1", facts.KernelCmdline: "quiet pti=on", facts.CPUOnline: "2",
 		facts.MemoryTotal: "2060000000", facts.Balloon: facts.NoBalloon,

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/osdelta/osdelta/internal/guest"
+	"github.com/osdelta/osdelta/internal/kernelimage"
 )
 
 // A recipe is all that a bootImage is made from.
@@ -71,7 +72,7 @@ func (b *bootImage) discard() {
 }
 
 func (b *bootImage) build(ctx context.Context, memory int64) (err error) {
-	if b.recipe.kernel.packed {
+	if b.recipe.kernel.Packed {
 		if err := b.unpackKernel(); err != nil {
 			return fmt.Errorf("unpacking %s: %w", b.recipe.kernel.path, err)
 		}
@@ -101,7 +102,7 @@ func (b *bootImage) build(ctx context.Context, memory int64) (err error) {
 }
 
 func (r recipe) ownFiles(links []guest.Link) ([]entry, error) {
-	modules, err := readModules(r.modules, r.kernel.release, neededModules(r.kernel.arch, r.balloon))
+	modules, err := readModules(r.modules, r.kernel.Release, neededModules(r.kernel.Arch, r.balloon))
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +127,11 @@ func (b *bootImage) unpackKernel() error {
 		return err
 	}
 	defer f.Close()
-	image, _, err := unpackKernel(f)
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	image, _, err := kernelimage.Unpack(f, info.Size())
 	if err != nil {
 		return err
 	}

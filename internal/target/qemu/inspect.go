@@ -31,8 +31,8 @@ func (m *machine) inspect(seen facts.Set) (facts.Set, error) {
 }
 
 func (m *machine) checkRelease(seen facts.Set) error {
-	if got := seen[facts.KernelRelease]; got != m.kernel.release {
-		return fmt.Errorf("it runs kernel %s, and %s held %s at the start: leave the file alone during a run", got, m.side.Kernel, m.kernel.release)
+	if got := seen[facts.KernelRelease]; got != m.kernel.Release {
+		return fmt.Errorf("it runs kernel %s, and %s held %s at the start: leave the file alone during a run", got, m.side.Kernel, m.kernel.Release)
 	}
 	return nil
 }

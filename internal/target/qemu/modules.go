@@ -11,23 +11,25 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/osdelta/osdelta/internal/kernelimage"
 )
 
 // findModules returns the directory of the kernel's modules, or "" if there is
 // none. given is the modules= option.
 func findModules(k kernel, given string) (string, error) {
 	under := func(root string) []string {
-		return []string{filepath.Join(root, "lib/modules", k.release), filepath.Join(root, "usr/lib/modules", k.release)}
+		return []string{filepath.Join(root, "lib/modules", k.Release), filepath.Join(root, "usr/lib/modules", k.Release)}
 	}
 	dir := filepath.Dir(k.path)
 	var candidates []string
 	if given != "" {
-		candidates = append(under(given), filepath.Join(given, k.release), given)
+		candidates = append(under(given), filepath.Join(given, k.Release), given)
 	} else {
 		if tree, ok := k.buildTree(); ok {
 			candidates = append(candidates, tree)
 		}
-		if filepath.Base(dir) == k.release {
+		if filepath.Base(dir) == k.Release {
 			candidates = append(candidates, dir) // as Arch and Fedora install it
 		}
 		candidates = slices.Concat(candidates, under(filepath.Dir(dir)), under(dir), under("/"))
@@ -38,7 +40,7 @@ func findModules(k kernel, given string) (string, error) {
 		}
 	}
 	if given != "" {
-		return "", fmt.Errorf("modules=%s is not a directory: give the one that holds the modules of %s", given, k.release)
+		return "", fmt.Errorf("modules=%s is not a directory: give the one that holds the modules of %s", given, k.Release)
 	}
 	return "", nil
 }
@@ -123,7 +125,7 @@ func readModule(path string) (image []byte, info map[string]string, err error) {
 		return nil, nil, err
 	}
 	defer f.Close()
-	plain, _, err := decompress(f)
+	plain, _, err := kernelimage.Decompress(f)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -70,12 +70,12 @@ func (m *machine) check() (err error) {
 	if m.timeout, err = bootTimeout(m.side.Accel); err != nil {
 		return err
 	}
-	board := boardFor(m.kernel.arch)
+	board := boardFor(m.kernel.Arch)
 	if m.program, err = exec.LookPath(board.program); err != nil {
 		return fmt.Errorf("%s is not on the PATH: install QEMU (on Debian and Ubuntu, the package %s)", board.program, board.debianPackage)
 	}
 	if m.side.Accel == kvm {
-		return checkKVM(m.kernel.arch, "/dev/kvm")
+		return checkKVM(m.kernel.Arch, "/dev/kvm")
 	}
 	return nil
 }

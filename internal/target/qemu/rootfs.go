@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/guest"
+	"github.com/osdelta/osdelta/internal/kernelimage"
 )
 
 // A rootFS copies the user's files into the initramfs.
@@ -40,7 +41,7 @@ func (r *rootFS) copyTar(ctx context.Context, source string) error {
 		return err
 	}
 	defer f.Close()
-	plain, _, err := decompress(f)
+	plain, _, err := kernelimage.Decompress(f)
 	if err != nil {
 		return err
 	}

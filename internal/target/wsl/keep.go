@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/osdelta/osdelta/internal/kernelimage"
 	"github.com/osdelta/osdelta/internal/winhost"
 	"github.com/osdelta/osdelta/internal/wslconfig"
 )
@@ -49,7 +50,7 @@ func keepKernel(host winhost.Host, local func(windowsPath string) string) (KeptK
 	if strings.ContainsFunc(parent, func(r rune) bool { return r > unicode.MaxASCII }) {
 		parent = drive + `\ProgramData` // .wslconfig cannot name any other path
 	}
-	release := winhost.KernelRelease(image)
+	release := kernelimage.Release(image)
 	dir := parent + `\osdelta\kernels\` + cmp.Or(host.Versions.Kernel, release, "unknown")
 	to := local(parent)
 	if to == "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/kernelimage"
 	"github.com/osdelta/osdelta/internal/rig"
 	"github.com/osdelta/osdelta/internal/target/wsl/wsltest"
 	"github.com/osdelta/osdelta/internal/target/wsl/wsltest/relay"
@@ -99,7 +100,7 @@ func testUpgrade(t *testing.T, wine *wsltest.Wine) {
 	w = newWindows(t, wine, config, wsltest.Options{Version: "3.0.2.0", Kernel: newer, Agent: osdelta(t, "linux", "amd64", "osdelta-linux-amd64")})
 	w.put(`C:\Program Files\WSL\tools\kernel`, newer)
 	text, _ := w.run(0, slices.Concat(strings.Fields(strings.ReplaceAll(printed, `"`, "")), quick, []string{"-o", "both.jsonl"})...)
-	releases := []string{winhost.KernelRelease(must(os.ReadFile(older))), winhost.KernelRelease(must(os.ReadFile(newer)))}
+	releases := []string{kernelimage.Release(must(os.ReadFile(older))), kernelimage.Release(must(os.ReadFile(newer)))}
 	wantIn(t, text, releases...)
 	t.Log(text)
 

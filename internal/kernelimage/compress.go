@@ -1,4 +1,4 @@
-package qemu
+package kernelimage
 
 import (
 	"bufio"
@@ -11,8 +11,9 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// decompress reads gzip, xz, zstd or bzip2, and passes anything else through.
-func decompress(r io.Reader) (out io.Reader, compressed bool, err error) {
+// Decompress reads gzip, xz, zstd or bzip2, as kernels, their modules and root
+// filesystems come, and passes anything else through.
+func Decompress(r io.Reader) (out io.Reader, compressed bool, err error) {
 	in := bufio.NewReaderSize(r, 64<<10)
 	magic, _ := in.Peek(6)
 	switch {
