@@ -88,7 +88,7 @@ func (d desk) awaitClean() {
 
 func (d desk) expectEveryRoundOnce(sides, benches, rounds int) *record.Recording {
 	d.t.Helper()
-	recordings, err := record.Parse(d.read("r.jsonl"))
+	recordings, err := record.Read(bytes.NewReader(d.read("r.jsonl")))
 	if err != nil {
 		d.t.Fatal(err)
 	}

@@ -27,7 +27,7 @@ func TestReleasedRecordsOpenWhole(t *testing.T) {
 				t.Fatalf("%s: %v", path, err)
 			}
 		}
-		recordings, err := record.Parse(data)
+		recordings, err := record.Read(bytes.NewReader(data))
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}

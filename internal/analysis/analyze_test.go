@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -195,7 +196,7 @@ func FuzzRecord(f *testing.F) {
 	}
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		recordings, err := record.Parse(data)
+		recordings, err := record.Read(bytes.NewReader(data))
 		if err != nil || len(record.SideNames(recordings)) == 0 {
 			return
 		}

@@ -20,9 +20,6 @@ var headerStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // Is reports whether UTF-8 text starts as a record does.
 func Is(data []byte) bool { return headerStart().Match(data[:min(len(data), 1024)]) }
 
-// Parse is Read for text in memory.
-func Parse(data []byte) ([]*Recording, error) { return Read(bytes.NewReader(data)) }
-
 // Read reads the recordings in a record's UTF-8 text. A torn last line loses
 // only itself; damage anywhere else is an error that names the line. Events and
 // fields that this release does not know are passed over.

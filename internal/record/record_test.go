@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"math"
@@ -51,7 +52,7 @@ func write(t testing.TB, path string, mode Mode, events ...Event) []byte {
 func TestRoundTrip(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	write(t, path, Create, example().Events()...)
-	got, err := Parse(write(t, path, Extend, example().Events()...))
+	got, err := parse(write(t, path, Extend, example().Events()...))
 	if diff := cmp.Diff([]*Recording{example(), example()}, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -67,13 +68,13 @@ func TestTornLastLineLosesOnlyItself(t *testing.T) {
 		if cut == len(whole)-1 {
 			want = 3 // only the newline is missing
 		}
-		if got, err := Parse(whole[:cut]); err != nil || len(got[0].Samples) != want {
+		if got, err := parse(whole[:cut]); err != nil || len(got[0].Samples) != want {
 			t.Fatalf("cut at %d: %v", cut, err)
 		}
 		if err := os.WriteFile(path, whole[:cut], 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Parse(write(t, path, Extend, Event{End: &End{}})); err != nil || len(got[0].Samples) != want || got[0].End == nil {
+		if got, err := parse(write(t, path, Extend, Event{End: &End{}})); err != nil || len(got[0].Samples) != want || got[0].End == nil {
 			t.Fatalf("extended after a cut at %d: %v", cut, err)
 		}
 	}
@@ -113,11 +114,11 @@ func TestParseErrors(t *testing.T) {
 		header + `{"sample":{"values":{"wall":"1,5"}}}`: "line 2 is damaged",
 		`{"end":{}}`: "header line",
 	} {
-		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := Parse([]byte(header + `{"news":{"x":1}}`)); err != nil {
+	if _, err := parse([]byte(header + `{"news":{"x":1}}`)); err != nil {
 		t.Errorf("an unknown event: %v", err)
 	}
 }
@@ -136,3 +137,5 @@ func TestLogRatiosPairsEqualRounds(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func parse(data []byte) ([]*Recording, error) { return Read(bytes.NewReader(data)) }

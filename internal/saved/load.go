@@ -3,12 +3,7 @@
 package saved
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
-	"hash/crc32"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -16,64 +11,7 @@ import (
 	"github.com/osdelta/osdelta/internal/importer"
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
-	"github.com/osdelta/osdelta/internal/textfile"
 )
-
-// Read reads a record or another tool's output, recognised by its content.
-func Read(path string) ([]*record.Recording, error) {
-	if recordings := stream(path); recordings != nil {
-		return recordings, nil
-	}
-	data, err := textfile.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	recordings, err := parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	// An id lets a file that is given twice count once. Equal text would not
-	// do, since separate runs can print the same rounded figures.
-	if h := &recordings[0].Header; h.ID == "" {
-		abs, _ := filepath.Abs(path)
-		h.ID = fmt.Sprintf("file-%08x", crc32.ChecksumIEEE([]byte(abs)))
-	}
-	return recordings, nil
-}
-
-// stream reads a record that is as osdelta wrote it, without holding its text
-// in memory. For any other file, and any error, it returns nil.
-func stream(path string) []*record.Recording {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > textfile.MaxSize {
-		return nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	text := bufio.NewReader(f)
-	if start, _ := text.Peek(64); !record.Is(start) {
-		return nil
-	}
-	recordings, err := record.Read(text)
-	if err != nil || len(record.SideNames(recordings)) == 0 {
-		return nil
-	}
-	return recordings
-}
-
-func parse(data []byte) ([]*record.Recording, error) {
-	if !record.Is(data) {
-		rec, err := importer.Import(data)
-		return []*record.Recording{rec}, err
-	}
-	recordings, err := record.Parse(data)
-	if err == nil && len(record.SideNames(recordings)) == 0 {
-		err = errors.New("the record ends before its first side: run the command that made it again")
-	}
-	return recordings, err
-}
 
 // A Set is the saved part of a comparison.
 type Set struct {

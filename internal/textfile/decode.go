@@ -37,11 +37,15 @@ func Decode(data []byte) ([]byte, error) {
 	if binary(data) {
 		return nil, errors.New("this is binary data, not text: check that it is the right file")
 	}
-	data = bytes.TrimPrefix(data, []byte(bom))
-	if clean(data) {
-		return data, nil
+	return mend(data), nil
+}
+
+// mend cleans whole lines of narrow text.
+func mend(data []byte) []byte {
+	if data = bytes.TrimPrefix(data, []byte(bom)); clean(data) {
+		return data
 	}
-	return normalize(data), nil
+	return normalize(data)
 }
 
 // packaged names the container that data starts like, or returns "".

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,60 +10,105 @@ import (
 	"os"
 )
 
-// MaxSize is the most bytes that Read takes from one file.
+// MaxSize is the most bytes that are taken from one file.
 const MaxSize = 256 << 20
 
-// ErrTooLarge is wrapped by Read's error for a file over MaxSize.
+// ErrTooLarge is wrapped by the error for a file over MaxSize.
 var ErrTooLarge = errors.New("larger than 256 MB, the most that osdelta reads: check that it is the right file, or keep only the results")
 
-// Read returns a file's text, decoded by Decode. The file may be a pipe.
+// Read returns a file's text, as Decode gives it. The file may be a pipe.
 // Errors name the path.
-func Read(path string) ([]byte, error) {
+func Read(path string) (data []byte, err error) {
+	err = Scan(path, func(text *bufio.Reader) error {
+		data, err = io.ReadAll(text)
+		return err
+	})
+	return data, err
+}
+
+// Scan is Read for a caller that need not hold all the text. The errors of use
+// get the path too.
+func Scan(path string, use func(text *bufio.Reader) error) error {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer f.Close()
 	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return fmt.Errorf("%s is a directory: name a file in it", path)
+	case info.Size() > MaxSize:
+		return fmt.Errorf("%s: %w", path, ErrTooLarge)
+	}
+	text, err := decoding(&bounded{f, MaxSize})
+	if err == nil {
+		err = use(bufio.NewReader(text))
+	}
 	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// bounded fails past a limit, since a pipe has no size to check beforehand.
+type bounded struct {
+	io.Reader
+	left int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if b.left -= int64(n); b.left < 0 {
+		return 0, ErrTooLarge
+	}
+	return n, err
+}
+
+// decoding gives the text that Decode would. Only wide text is held whole,
+// because its end decides how to read it.
+func decoding(r io.Reader) (io.Reader, error) {
+	in := bufio.NewReaderSize(r, blockSize)
+	head, err := in.Peek(sniffed)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if info.IsDir() {
-		return nil, fmt.Errorf("%s is a directory: name a file in it", path)
+	if wide, _ := wideEncoding(head); wide == nil {
+		_, err := Decode(head) // refuses what is not text
+		return &narrowText{in: in}, err
 	}
-	data, err := readAtMost(f, info.Size(), MaxSize)
+	data, err := io.ReadAll(in)
 	if err == nil {
 		data, err = Decode(data)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return data, nil
+	return bytes.NewReader(data), err
 }
 
-// readAtMost reads r, which is expected to hold size bytes. A pipe holds more,
-// and is gathered in chunks so that refusing it costs no more than the limit.
-func readAtMost(r io.Reader, size, limit int64) ([]byte, error) {
-	if size > limit {
-		return nil, ErrTooLarge
-	}
-	var chunks [][]byte
-	for total, next := int64(0), size+4096; ; next = 1 << 20 {
-		chunk := make([]byte, next)
-		n, err := io.ReadFull(r, chunk)
-		chunks = append(chunks, chunk[:n])
-		if total += int64(n); total > limit {
-			return nil, ErrTooLarge
+const blockSize = 64 << 10
+
+// narrowText mends blocks of whole lines.
+type narrowText struct {
+	in    *bufio.Reader
+	ready []byte
+	err   error
+}
+
+func (t *narrowText) Read(p []byte) (int, error) {
+	for len(t.ready) == 0 {
+		if t.err != nil {
+			return 0, t.err
 		}
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			break
+		block := make([]byte, blockSize)
+		var n int
+		var rest []byte
+		if n, t.err = t.in.Read(block); t.err == nil {
+			rest, t.err = t.in.ReadBytes('\n')
 		}
-		if err != nil {
-			return nil, err
-		}
+		t.ready = mend(append(block[:n], rest...))
 	}
-	if len(chunks) == 1 {
-		return chunks[0], nil
-	}
-	return bytes.Join(chunks, nil), nil
+	n := copy(p, t.ready)
+	t.ready = t.ready[n:]
+	return n, nil
 }

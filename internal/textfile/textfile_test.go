@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,13 +99,29 @@ func TestRead(t *testing.T) {
 	}
 }
 
-func TestReadAtMostFromPipe(t *testing.T) {
+func TestPipesAreBounded(t *testing.T) {
 	in := bytes.Repeat([]byte("0123456789"), 300_000)
-	if got, err := readAtMost(iotest.HalfReader(bytes.NewReader(in)), 0, int64(len(in))); err != nil || !bytes.Equal(got, in) {
+	if got, err := io.ReadAll(&bounded{iotest.HalfReader(bytes.NewReader(in)), int64(len(in))}); err != nil || !bytes.Equal(got, in) {
 		t.Errorf("at the limit: %d bytes, %v", len(got), err)
 	}
-	if _, err := readAtMost(bytes.NewReader(in), 0, int64(len(in))-1); !errors.Is(err, ErrTooLarge) {
+	if _, err := io.ReadAll(&bounded{bytes.NewReader(in), int64(len(in)) - 1}); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("past the limit: %v", err)
+	}
+}
+
+func streamed(in []byte) ([]byte, error) {
+	text, err := decoding(iotest.HalfReader(bytes.NewReader(in)))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(text)
+}
+
+func TestBlocksDecodeAsTheWhole(t *testing.T) {
+	in := bytes.Repeat([]byte(bom+"1.5 µs\r\r\n2 \xb5s\rthree\n"), blockSize/4)
+	want, _ := Decode(in)
+	if got, err := streamed(in); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%d bytes, %v; want %d", len(got), err, len(want))
 	}
 }
 
@@ -116,6 +133,9 @@ func FuzzDecode(f *testing.F) {
 		got, err := Decode(in)
 		if err == nil && (!utf8.Valid(got) || bytes.ContainsAny(got, "\r\x00") || bytes.HasPrefix(got, []byte(bom))) {
 			t.Errorf("not clean: %q", got)
+		}
+		if again, againErr := streamed(in); !bytes.Equal(again, got) || (err == nil) != (againErr == nil) {
+			t.Errorf("streamed: %q, %v; whole: %q, %v", again, againErr, got, err)
 		}
 	})
 }
