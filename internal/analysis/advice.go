@@ -111,7 +111,8 @@ func adviseOn(r *Report, kind workKind, workloads, indirect findings) Advice {
 		notes = append(notes, "not measured")
 	}
 	if a.Outcome == Unknown {
-		a.Settle, a.SettleBench = settle(r, kind, workloads)
+		a.Rerun = settle(r, kind, workloads)
+		a.Settle = r.Shell.Line(a.Rerun.Args()...)
 		if !r.live() {
 			notes = append(notes, "run it on each side")
 		}

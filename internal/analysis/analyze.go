@@ -8,6 +8,7 @@ import (
 
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/shellword"
 )
 
 // DefaultMargin is the relative change that counts as the same.
@@ -23,6 +24,8 @@ type Options struct {
 	Order []string
 	// Command repeats the comparison.
 	Command []string
+	// Shell is the one that the reader will paste commands into.
+	Shell shellword.Shell
 }
 
 // Analyze builds the report on one or more recordings. Sides of equal name are
@@ -34,6 +37,7 @@ func Analyze(recordings []*record.Recording, o Options) *Report {
 			Schema:      Schema,
 			Margin:      cmp.Or(o.Margin, last.Header.Margin, DefaultMargin),
 			Command:     o.Command,
+			Shell:       o.Shell,
 			Differences: []facts.Difference{},
 			Rows:        []Row{},
 			Warnings:    []record.Warning{},

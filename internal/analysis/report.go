@@ -8,6 +8,7 @@ import (
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/shellword"
 	"github.com/osdelta/osdelta/internal/stats"
 )
 
@@ -26,6 +27,8 @@ type Report struct {
 	Margin float64 `json:"margin"`
 	// Command repeats the run; it may be empty.
 	Command []string `json:"command,omitempty"`
+	// Shell quotes the commands that the report gives.
+	Shell shellword.Shell `json:"-"`
 	// Sides starts with the baseline. A single run has just one.
 	Sides []Side `json:"sides"`
 	// Differences can hold thousands of kernel config options, at its end.
@@ -195,10 +198,10 @@ type Advice struct {
 	Rows []string `json:"rows"`
 	// Detail gives those rows' changes, and any disagreement, in a short line.
 	Detail string `json:"detail,omitempty"`
-	// Settle is the shell command that would settle an unknown. SettleBench is
-	// its --bench list, so that a report can merge several into one command.
-	Settle      string   `json:"settle,omitempty"`
-	SettleBench []string `json:"-"`
+	// Settle is the shell command that would settle an unknown, and Rerun the
+	// same in parts, so that a report can merge several into one.
+	Settle string `json:"settle,omitempty"`
+	Rerun  *Rerun `json:"-"`
 }
 
 // Outcome is a piece of advice in a word or three.

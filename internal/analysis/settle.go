@@ -2,10 +2,7 @@ package analysis
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/osdelta/osdelta/internal/bench"
 )
@@ -16,43 +13,31 @@ func (r *Report) live() bool {
 	return r.Interleaved && !slices.ContainsFunc(r.Sides, func(s Side) bool { return s.Target == "" || s.Instrument != "" })
 }
 
-// settle returns the command that would decide a kind of work, and its --bench list.
-func settle(r *Report, kind workKind, workloads findings) (command string, list []string) {
-	args := []string{"osdelta", "run"}
-	if r.live() {
-		args = append([]string{"osdelta", "compare"}, sideArguments(r)...)
+// settle returns the command that would decide a kind of work.
+func settle(r *Report, kind workKind, workloads findings) *Rerun {
+	rerun := &Rerun{Live: r.live()}
+	if rerun.Live {
+		rerun.Sides = sideArguments(r)
 	}
 	open := workloads.showing(unsettled)
 	// Where workloads disagree, only the user's own can tell.
 	if kind.workloads == nil || conflicts(workloads) {
-		args = append(args, commandArguments(r, kind.name)...)
+		rerun.Commands = commandFlags(r, kind.name)
+		if !rerun.Live {
+			rerun.Benches = []string{bench.None}
+		}
 	} else {
-		list = kind.workloads
+		rerun.Benches = kind.workloads
 		if len(workloads) > 0 && len(workloads.where(finding.compared)) == len(workloads) {
-			list = open.labels()
+			rerun.Benches = open.labels()
 		} else if failed := workloads.where(finding.failed); len(failed) > 0 {
-			list = slices.Concat(failed, open).labels()
-		}
-		args = append(args, "--bench", strings.Join(list, ","))
-	}
-	switch {
-	case !r.live():
-		args = append(args, "-o", "SIDE.jsonl")
-	case len(open) > 0 && !conflicts(workloads):
-		args = append(args, "--rounds", strconv.Itoa(roundsToSettle(open)))
-	}
-	return shellLine(args), list
-}
-
-// shellLine quotes words whole, which reads better than a backslash at each sign.
-func shellLine(args []string) string {
-	words := slices.Clone(args)
-	for i, word := range words {
-		if shellquote.Join(word) != word || strings.ContainsAny(word, "#^") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			rerun.Benches = slices.Concat(failed, open).labels()
 		}
 	}
-	return strings.Join(words, " ")
+	if rerun.Live && !conflicts(workloads) {
+		rerun.Rounds = roundsToSettle(open)
+	}
+	return rerun
 }
 
 func sideArguments(r *Report) []string {
@@ -77,26 +62,23 @@ func sideArguments(r *Report) []string {
 	return append(sides, args...)
 }
 
-// commandArguments repeats cmd/NAME, or leaves a blank for the user to fill in.
-func commandArguments(r *Report, work string) []string {
+// commandFlags repeats cmd/NAME, or leaves a blank for the user to fill in.
+func commandFlags(r *Report, work string) []Flag {
 	name, named := strings.CutPrefix(work, bench.CommandPrefix)
 	if !named {
 		name = "mine"
 	}
-	args := []string{"--cmd", name + "=YOUR COMMAND"}
+	flags := []Flag{{"--cmd", name + blank}}
 	given := flagValues(r.Command, "--cmd")
 	if i := slices.IndexFunc(given, func(c string) bool { return strings.HasPrefix(c, name+"=") }); named && i >= 0 {
-		args[1] = given[i]
+		flags[0].Value = given[i]
 		for _, prepare := range flagValues(r.Command, "--prepare") {
-			args = append(args, "--prepare", prepare)
+			flags = append(flags, Flag{"--prepare", prepare})
 		}
 	} else if named && r.live() && len(flagValues(r.Command, "--plan")) > 0 {
 		return nil // the plan holds it
 	}
-	if !r.live() {
-		args = append(args, "--bench", bench.None)
-	}
-	return args
+	return flags
 }
 
 // flagValues finds both --flag VALUE and --flag=VALUE.

@@ -19,6 +19,7 @@ import (
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/saved"
 	"github.com/osdelta/osdelta/internal/schedule"
+	"github.com/osdelta/osdelta/internal/shellword"
 	"github.com/osdelta/osdelta/internal/state"
 	"github.com/osdelta/osdelta/internal/target"
 )
@@ -103,7 +104,7 @@ func (a *app) finish(ctx context.Context, j *job, rf reportFlags) error {
 	if failure == nil || j.measured() {
 		status = a.report(append(j.earlier, j.rec), rf)
 	}
-	resume := "osdelta resume " + quote(j.file.path)
+	resume := "osdelta resume " + shellword.Users().Word(j.file.path)
 	switch {
 	case interrupted:
 		if !onlyCancelled(failure) {

@@ -14,6 +14,7 @@ import (
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/render"
+	"github.com/osdelta/osdelta/internal/shellword"
 	"github.com/osdelta/osdelta/internal/stats"
 )
 
@@ -41,6 +42,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 
 // report prints the report on recordings, and returns the status that it calls for.
 func (a *app) report(recordings []*record.Recording, f reportFlags) error {
+	f.Shell = shellword.Users()
 	r := analysis.Analyze(recordings, f.Options)
 	options := renderOptions(a.stdout)
 	options.Side = f.side

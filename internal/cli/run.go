@@ -11,6 +11,7 @@ import (
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/saved"
+	"github.com/osdelta/osdelta/internal/shellword"
 )
 
 type runFlags struct {
@@ -137,7 +138,7 @@ func openToAppend(path string, side *plan.Side) (*recordFile, []*record.Recordin
 		return nil, nil, errors.Join(usagef("%s is not a record of `osdelta run`, so --append cannot add to it: choose another file", path), file.Discard())
 	}
 	if earlier[len(earlier)-1].End == nil {
-		return nil, nil, errors.Join(usagef("%s was interrupted: finish it first with `osdelta resume %s`, or choose another file", path, quote(path)), file.Discard())
+		return nil, nil, errors.Join(usagef("%s was interrupted: finish it first with `osdelta resume %s`, or choose another file", path, shellword.Users().Word(path)), file.Discard())
 	}
 	side.Name = names[0]
 	return file, earlier, nil
@@ -146,8 +147,8 @@ func openToAppend(path string, side *plan.Side) (*recordFile, []*record.Recordin
 // sayWhatNext tells the user how to sharpen the comparison while there is still time.
 func (a *app) sayWhatNext(j *job, afterwards string) {
 	t := j.Plan.Sides[0].Target
-	path := quote(j.file.path)
-	a.say("\nAfter your change:\n  osdelta compare %s %s", path, quote(t.String()))
+	path := shellword.Users().Word(j.file.path)
+	a.say("\nAfter your change:\n  osdelta compare %s %s", path, shellword.Users().Word(t.String()))
 	if !t.Boots() && len(j.earlier) < 2 {
 		a.say("That comparison can prove only large changes, not those of a few percent. To\n" +
 			"sharpen it, record three or more boots now, before the change: reboot and\n" +

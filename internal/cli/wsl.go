@@ -8,6 +8,7 @@ import (
 
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/shellword"
 	"github.com/osdelta/osdelta/internal/target"
 	"github.com/osdelta/osdelta/internal/target/wsl"
 )
@@ -16,7 +17,7 @@ import (
 func (a *app) openWSL(t plan.Target, host target.Host) (target.Target, error) {
 	side, err := wsl.New(t, host)
 	if errors.Is(err, wsl.ErrNeedsWindows) {
-		err = fmt.Errorf("%w.\nIn PowerShell, with any files on a Windows drive, run:\n  %s", err, windowsCommand(a.args...))
+		err = fmt.Errorf("%w.\nIn PowerShell, with any files on a Windows drive, run:\n  %s", err, "osdelta.exe "+shellword.PowerShell.Line(a.args...))
 	}
 	return side, err
 }
@@ -48,7 +49,7 @@ func (a *app) keepKernel(ctx context.Context, t plan.Target) (string, error) {
 	old := updated
 	old.Kernel, old.Modules = kept.Kernel, kept.Modules
 	text := "After `wsl --update`, interleave the old kernel with the new one, from Windows:\n  " +
-		windowsCommand("compare", "old="+old.String(), "new="+updated.String())
+		shellword.PowerShell.Line("osdelta.exe", "compare", "old="+old.String(), "new="+updated.String())
 	if kept.Overridden {
 		text += "\nFirst take kernel= out of your .wslconfig, or the new side boots that kernel."
 	}

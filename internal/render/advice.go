@@ -3,13 +3,8 @@ package render
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/osdelta/osdelta/internal/analysis"
-	"github.com/osdelta/osdelta/internal/bench"
 )
 
 // adviceSections has one for each side but the baseline. The last ends with
@@ -34,7 +29,7 @@ func adviceSections(r *analysis.Report) document {
 		d = append(d, s)
 	}
 	if len(d) > 0 {
-		settle(&d[len(d)-1], r.Advice)
+		settle(&d[len(d)-1], r)
 	}
 	return d
 }
@@ -59,85 +54,30 @@ func adviceRow(a analysis.Advice) row {
 	return r
 }
 
-// blank ends a --cmd that the user must fill in.
-const blank = "=YOUR COMMAND"
-
 // settle adds the commands that would settle the unknowns. One with a blank in
 // it cannot be pasted, so it becomes a hint where there are others.
-func settle(s *section, advice []analysis.Advice) {
-	ready := slices.DeleteFunc(slices.Clone(advice), func(a analysis.Advice) bool { return strings.Contains(a.Settle, blank) })
-	commands := settleCommands(ready)
-	hint := len(commands) > 0 && len(ready) < len(advice)
-	if len(commands) == 0 {
-		commands = settleCommands(advice)
+func settle(s *section, r *analysis.Report) {
+	var all []analysis.Rerun
+	for _, a := range r.Advice {
+		if a.Rerun != nil {
+			all = append(all, *a.Rerun)
+		}
+	}
+	shown := slices.DeleteFunc(slices.Clone(all), analysis.Rerun.HasBlank)
+	if len(shown) == 0 {
+		shown = all
 	}
 	switch {
-	case len(commands) == 0:
-	case strings.HasPrefix(commands[0], "osdelta run "):
-		s.say(normal, "To settle what is unknown, run this on each side and compare the files:")
-	default:
+	case len(shown) == 0:
+	case shown[0].Live:
 		s.say(normal, "To settle what is unknown:")
+	default:
+		s.say(normal, "To settle what is unknown, run this on each side and compare the files:")
 	}
-	for _, command := range commands {
-		s.add(block{Command: command})
+	for _, rerun := range analysis.MergeReruns(shown) {
+		s.add(block{Command: r.Shell.Line(rerun.Args()...)})
 	}
-	if hint {
+	if len(shown) < len(all) {
 		s.say(quiet, "Add `--cmd 'NAME=COMMAND'` to measure your own work too.")
 	}
-}
-
-// settleCommands merges commands on the same sides. Those that ask for more
-// rounds stay apart from those that do not, or a slow benchmark would get the
-// hundreds of rounds that a quick one needs.
-func settleCommands(advice []analysis.Advice) []string {
-	type kind struct {
-		base                string
-		selects, withRounds bool
-	}
-	var benches, flags groups[kind]
-	rounds := map[kind]int{}
-	for _, a := range advice {
-		args, err := shellquote.Split(a.Settle)
-		if err != nil || len(args) == 0 {
-			continue
-		}
-		var base, list, extra []string
-		n := 0
-		for ; len(args) > 0; args = args[1:] {
-			flag := args[0]
-			if len(args) < 2 || !slices.Contains([]string{"--bench", "--cmd", "--prepare", "--rounds"}, flag) {
-				base = append(base, flag)
-				continue
-			}
-			switch args = args[1:]; {
-			case flag == "--rounds":
-				n, _ = strconv.Atoi(args[0])
-			case flag != "--bench":
-				extra = append(extra, flag+" "+shellWord(args[0]))
-			case len(a.SettleBench) > 0:
-				list = a.SettleBench
-			default:
-				list = args[:1]
-			}
-		}
-		k := kind{shellLine(base), len(list)+len(extra) > 0, n > 0}
-		benches.add(k, list...)
-		flags.add(k, extra...)
-		rounds[k] = max(rounds[k], n)
-	}
-	var commands []string
-	for _, k := range benches.keys {
-		words, list := []string{k.base}, benches.members[k]
-		if len(list) > 1 {
-			list = slices.DeleteFunc(list, func(name string) bool { return name == bench.None })
-		}
-		if len(list) > 0 {
-			words = append(words, "--bench", shellWord(strings.Join(list, ",")))
-		}
-		if words = append(words, flags.members[k]...); k.withRounds {
-			words = append(words, "--rounds", strconv.Itoa(rounds[k]))
-		}
-		commands = append(commands, strings.Join(words, " "))
-	}
-	return commands
 }

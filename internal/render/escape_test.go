@@ -13,7 +13,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/osdelta/osdelta/internal/analysis"
 	"github.com/osdelta/osdelta/internal/rig"
 )
 
@@ -72,41 +71,6 @@ func TestWrapKeepsAllTextWithinTheLimit(t *testing.T) {
 func TestWrapKeepsCommandsWhole(t *testing.T) {
 	want := []string{"Run", "`osdelta resume a.jsonl`,", "then wait."}
 	if diff := cmp.Diff(want, wrap(strings.Join(want, " "), 12)); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func TestShellReadsCommandsBack(t *testing.T) {
-	args := append([]string{"", "a b", "it's", "$HOME", "*", "~", "!x", "=x", `back\slash`, "tab\t7", "é\x1b'\\", "a=local:env=A=1,cpus=0"}, awkward...)
-	line := shellLine(append([]string{"printf", `%s\0`}, args...))
-	if oneLine(line) != line {
-		t.Errorf("not printable: %q", line)
-	}
-	out, err := exec.Command(rig.Program(t, "bash"), "-c", line).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(append(args, ""), strings.Split(string(out), "\x00")); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func TestSettleCommandsMerge(t *testing.T) {
-	got := settleCommands([]analysis.Advice{
-		{Settle: "osdelta compare 'a b' c --bench app/redis,app/sqlite --rounds 9", SettleBench: []string{"app/redis", "app/sqlite"}},
-		{},
-		{Settle: "osdelta compare 'a b' c --bench 'fs/*,app/sqlite' --rounds 4", SettleBench: []string{"fs/*", "app/sqlite"}},
-		{Settle: "osdelta compare 'a b' c --bench build/go", SettleBench: []string{"build/go"}},
-		{Settle: "osdelta compare 'a b' c --cmd 'x=make x' --prepare 'make clean' --bench none"},
-		{Settle: "osdelta compare 'a b' c --cmd 'y=make y' --prepare 'make clean'"},
-		{Settle: "osdelta compare --plan p.toml"},
-	})
-	want := []string{
-		"osdelta compare 'a b' c --bench 'app/redis,app/sqlite,fs/*' --rounds 9",
-		"osdelta compare 'a b' c --bench build/go --cmd 'x=make x' --prepare 'make clean' --cmd 'y=make y'",
-		"osdelta compare --plan p.toml",
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -189,7 +189,7 @@ func sideBySide(r *analysis.Report) section {
 func commandSection(r *analysis.Report) section {
 	s := section{Title: "Repeat this run"}
 	if len(r.Command) > 0 {
-		s.add(block{Command: shellLine(r.Command)})
+		s.add(block{Command: r.Shell.Line(r.Command...)})
 	}
 	return s
 }
