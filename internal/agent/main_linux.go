@@ -48,7 +48,9 @@ func runAgent(args []string) error {
 			_ = os.RemoveAll(args[0])
 		}
 	}
-	return Serve(ctx, os.Stdin, os.Stdout)
+	in, out, restore := quietStdio()
+	defer restore()
+	return Serve(ctx, in, out)
 }
 
 const procSelf = "/proc/self/exe"

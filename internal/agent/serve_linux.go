@@ -80,6 +80,9 @@ func (s *session) answerWithHeartbeat(ctx context.Context, req wire.Request, sen
 }
 
 func (s *session) answer(ctx context.Context, req wire.Request) (reply wire.Reply) {
+	if !req.Resume {
+		s.endWork()
+	}
 	switch {
 	case req.Clock:
 		reply.Clock = time.Since(s.started)
@@ -96,7 +99,9 @@ func (s *session) answer(ctx context.Context, req wire.Request) (reply wire.Repl
 	case req.Prepare != nil:
 		reply.Outcome = s.prepare(ctx, *req.Prepare)
 	case req.Sample != nil:
-		reply.Outcome = s.sample(ctx, *req.Sample)
+		reply.Outcome = s.begin(ctx, *req.Sample, sampleStep)
+	case req.Resume:
+		reply.Outcome = s.resume(ctx)
 	default:
 		reply.Error = wire.ErrProtocol.Error()
 	}

@@ -30,6 +30,8 @@ type session struct {
 	// keeper is the worker that ran the setup command. It stays, as the parent
 	// of any server that the command left running.
 	keeper *worker
+	// work is set between requests only for a sample that is paused.
+	work *work
 }
 
 func (s *session) open(ctx context.Context, o wire.Open) error {

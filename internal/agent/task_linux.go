@@ -9,15 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/bench/native"
 	"github.com/osdelta/osdelta/internal/bench/workload"
-	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/wire"
 )
 
@@ -78,6 +74,9 @@ func timeout(t wire.Task) time.Duration {
 
 func (s *session) check(t wire.Task) wire.Outcome {
 	m, err := measurement(t.Spec)
+	if err == nil && t.Sides > 1 {
+		err = native.CheckTurns(t.Spec, t.Sides)
+	}
 	if err != nil || m.Check == nil {
 		return outcomeOf(err)
 	}
@@ -96,64 +95,19 @@ func (s *session) prepare(ctx context.Context, t wire.Task) wire.Outcome {
 		return wire.Outcome{}
 	}
 	t.Timeout = 0 // the user's limit is for samples
-	return s.work(ctx, t, prepareStep)
-}
-
-func (s *session) sample(ctx context.Context, t wire.Task) wire.Outcome {
-	before := stolen()
-	out := s.work(ctx, t, sampleStep)
-	if out.Result != nil {
-		out.Result.Counters.Steal = float64(stolen()-before) / userHZ
-	}
-	return out
-}
-
-// work has a fresh worker take one step, and leaves no process of it behind.
-func (s *session) work(ctx context.Context, t wire.Task, step step) wire.Outcome {
-	job, err := s.job(t)
-	if err != nil {
-		return outcomeOf(err)
-	}
-	w, err := startWorker(order{step, job})
-	if err != nil {
-		return outcomeOf(err)
-	}
-	out := w.outcome(ctx, timeout(t))
-	out.Error = facts.Scrub(out.Error, slices.Concat(s.env, strings.Fields(t.Spec.Prepare+" "+t.Spec.Command)))
-	w.finish()
-	spared := 0
-	if s.keeper != nil {
-		spared = s.keeper.cmd.Process.Pid
-	}
-	sweep(spared)
-	return out
+	return s.begin(ctx, t, prepareStep)
 }
 
 const setupTimeout = time.Hour
 
 func (s *session) setup(ctx context.Context, command string) error {
-	w, err := startWorker(order{setupStep, bench.Job{Spec: bench.Spec{Command: command}, Dir: s.dir, Env: s.env}})
+	w, err := startWorker(order{Step: setupStep, Job: bench.Job{Spec: bench.Spec{Command: command}, Dir: s.dir, Env: s.env}}, setupTimeout)
 	if err != nil {
 		return err
 	}
 	s.keeper = w
-	if out := w.outcome(ctx, setupTimeout); out.Error != "" {
+	if out := w.outcome(ctx); out.Error != "" {
 		return fmt.Errorf("the setup command failed: %s", out.Error)
 	}
 	return nil
-}
-
-// userHZ is the unit of /proc/stat on amd64 and arm64.
-const userHZ = 100
-
-// stolen returns the ticks that the hypervisor has taken from all CPUs.
-func stolen() int64 {
-	data, _ := os.ReadFile("/proc/stat")
-	total, _, _ := strings.Cut(string(data), "\n")
-	fields := strings.Fields(total)
-	if len(fields) < 9 {
-		return 0
-	}
-	ticks, _ := strconv.ParseInt(fields[8], 10, 64)
-	return ticks
 }

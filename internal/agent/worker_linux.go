@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/tail"
+	"github.com/osdelta/osdelta/internal/wire"
 )
 
 // workerArg makes osdelta do one piece of work for the agent that started it.
@@ -27,10 +29,12 @@ const (
 	setupStep   step = "setup"
 )
 
-// An order is a worker's whole input. Its output is one wire.Outcome.
+// An order starts a worker's input, and a wire.Outcome ends its output.
 type order struct {
 	Step step
 	Job  bench.Job
+	// InTurns has it give a Paused outcome after each turn, and wait for a byte.
+	InTurns bool
 }
 
 // abortGrace is how long a worker that was told to stop may take to answer.
@@ -40,9 +44,14 @@ func runWorker() error {
 	runtime.LockOSThread()
 	adoptOrphans()
 	abortOnSignal()
+	stdin, stdout, _ := quietStdio()
+	answers := json.NewEncoder(stdout)
 	var o order
-	if err := json.NewDecoder(os.Stdin).Decode(&o); err != nil {
+	if err := json.NewDecoder(stdin).Decode(&o); err != nil {
 		return err
+	}
+	if o.InTurns {
+		o.Job.Pause = func() { pause(answers, stdin) }
 	}
 	result, err := o.carryOut()
 	out := outcomeOf(err)
@@ -50,10 +59,22 @@ func runWorker() error {
 	if o.Step != setupStep {
 		sweep(0)
 	}
-	if err := json.NewEncoder(os.Stdout).Encode(out); err != nil || o.Step != setupStep {
+	if err := answers.Encode(out); err != nil || o.Step != setupStep {
 		return err
 	}
 	select {} // as the keeper of what the setup command started
+}
+
+// pause ends the worker if the agent is gone, and its tasks die with it.
+func pause(answers *json.Encoder, stdin io.Reader) {
+	err := answers.Encode(wire.Outcome{Paused: true})
+	if err == nil {
+		_, err = stdin.Read(make([]byte, 1))
+	}
+	if err != nil {
+		sweep(0)
+		os.Exit(1)
+	}
 }
 
 // abortOnSignal kills the worker's descendants on SIGTERM, which comes from a

@@ -27,6 +27,10 @@ type Benchmark struct {
 	// Slice is how long a benchmark that calibrates its loop count aims to
 	// spend timing in one sample.
 	Slice time.Duration
+	// Turns, if set, cuts the slice into that many parts, between which another
+	// side may work. It suits only work that leaves nothing for the kernel to
+	// finish later, or one side would pay for the other's.
+	Turns int
 	// Timeout limits one sample, and its preparation. Zero means DefaultTimeout.
 	Timeout time.Duration
 	// NoWarmUp spares a benchmark that takes minutes its untimed first round.

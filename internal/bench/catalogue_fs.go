@@ -5,13 +5,13 @@ func fsCatalogue() []Benchmark {
 	loops := []Param{loopsParam()}
 	file := []Param{sizeParam("8MiB", 128<<10, "bytes in the file, rounded up to whole blocks")}
 	return []Benchmark{{
-		Name: "fs/stat", Version: 1, Metrics: OpMetrics, Slice: steadySlice, Params: loops,
+		Name: "fs/stat", Version: 2, Metrics: OpMetrics, Slice: steadySlice, Turns: steadyTurns, Params: loops,
 		Summary: "stat of a file",
 		Timed: "`fstatat` on each of 64 files in turn, two directories down, with the size checked. All were looked up just before, " +
 			"so a local filesystem answers from memory; 9p and other shared filesystems may ask their server each time.",
 		Matters: "`git status`, make, module resolution and file watchers. It is where Windows drives under WSL hurt most.",
 	}, {
-		Name: "fs/open", Version: 1, Metrics: OpMetrics, Slice: steadySlice, Params: loops,
+		Name: "fs/open", Version: 2, Metrics: OpMetrics, Slice: steadySlice, Turns: steadyTurns, Params: loops,
 		Summary: "open and close a file",
 		Timed:   "`openat` and `close` on each of 64 files in turn, two directories down. All were opened just before, and nothing is read.",
 		Matters: "Compilers that read headers, interpreters that import modules, and searches through a source tree.",
@@ -21,12 +21,12 @@ func fsCatalogue() []Benchmark {
 		Timed:   "Creates a file, writes 1 KiB, closes it and removes it. Nothing is synced, so a local filesystem need not wait for its disk.",
 		Matters: "`npm install`, checkouts, unpacking archives, and the temporary files of builds.",
 	}, {
-		Name: "fs/readdir", Version: 1, Metrics: OpMetrics, Slice: steadySlice, Params: loops,
+		Name: "fs/readdir", Version: 2, Metrics: OpMetrics, Slice: steadySlice, Turns: steadyTurns, Params: loops,
 		Summary: "list a directory of 64 files",
 		Timed:   "Opens a directory of 64 files, reads it to the end with `getdents64`, and closes it, with warm caches. The listing's length is checked.",
 		Matters: "`find`, globs, editors' file trees, and anything else that walks a project.",
 	}, {
-		Name: "fs/read", Version: 1, Metrics: []Metric{Bandwidth}, Slice: unevenSlice, Params: file,
+		Name: "fs/read", Version: 2, Metrics: []Metric{Bandwidth}, Slice: steadySlice, Turns: steadyTurns, Params: file,
 		Summary: "read a cached file",
 		Timed: "Opens a file, reads it in 128 KiB blocks, checking each, and closes it. It was read just before, so on a local filesystem " +
 			"this times the page cache and not the disk. A shared filesystem that keeps no cache fetches it from its server each time.",

@@ -14,15 +14,22 @@ func nativeCatalogue() []Benchmark {
 // a few long ones, so each is as short as its kind of work allows.
 const (
 	// steadySlice is for operations that all cost about the same.
-	steadySlice = 10 * time.Millisecond
-	// unevenSlice is for those that wake another CPU, or leave work for later.
+	steadySlice = 16 * time.Millisecond
+	// unevenSlice is for those that leave work for later.
 	unevenSlice = 15 * time.Millisecond
 	// roamingSlice is for unpinned pairs, which the scheduler moves now and then.
-	roamingSlice = 100 * time.Millisecond
-	// sweepSlice is for passes over a large buffer. There are three at least.
+	roamingSlice = 64 * time.Millisecond
+	// sweepSlice is for passes over a large buffer. There are three at least, or one a turn.
 	sweepSlice = 40 * time.Millisecond
 	// diskSlice is for operations that can take milliseconds.
 	diskSlice = 100 * time.Millisecond
+)
+
+// How many turns a sample takes. Noise that two sides share cancels best in short ones.
+const (
+	steadyTurns  = 16
+	roamingTurns = 32
+	sweepTurns   = 8
 )
 
 func loopsParam() Param {
@@ -52,19 +59,19 @@ func sizeParam(def string, least int64, help string) Param {
 
 func cpuCatalogue() []Benchmark {
 	return []Benchmark{{
-		Name: Control, Version: 1, Metrics: OpMetrics, Slice: steadySlice,
+		Name: Control, Version: 2, Metrics: OpMetrics, Slice: steadySlice, Turns: steadyTurns,
 		Summary: "a pure CPU loop that no kernel should change",
 		Timed: "A chain of multiplications and additions in registers, with no system call and no memory access. " +
-			"One operation is one link. A sample is the median of batches of about a millisecond, " +
+			"One operation is one link. A sample is the trimmed mean of batches of about a millisecond, " +
 			"and the chain's result is checked.",
 		Matters: "Nothing in Linux should move it. If it moves, the machine itself changed speed, " +
 			"through its power plan, its temperature or its neighbours, and the other rows moved with it.",
 		Params: []Param{loopsParam()},
 	}, {
-		Name: "syscall/basic", Version: 1, Metrics: OpMetrics, Slice: steadySlice,
+		Name: "syscall/basic", Version: 2, Metrics: OpMetrics, Slice: steadySlice, Turns: steadyTurns,
 		Summary: "one getppid system call",
 		Timed: "`getppid` in an assembly loop, as in `perf bench syscall basic`. " +
-			"A sample is the median of batches of about a millisecond. The call must give the right answer and must not sleep.",
+			"A sample is the trimmed mean of batches of about a millisecond. The call must give the right answer and must not sleep.",
 		Matters: "The cost of entering and leaving the kernel, which every system call pays. " +
 			"CPU mitigations, seccomp filters and auditing show here first.",
 		Params: []Param{loopsParam(), threadsParam("threads calling at once (latency is each one's, rate that of all)")},

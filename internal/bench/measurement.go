@@ -20,6 +20,16 @@ type Job struct {
 	// Env is the whole environment for workloads. The worker's own holds Go
 	// runtime settings that must not be passed on.
 	Env []string `json:"env"`
+	// Pause, if set, returns once the other sides have had their turns.
+	Pause func() `json:"-"`
+}
+
+// EndTurn lets other sides work, if the sample is taken in turns with them.
+// All of the sample's tasks must be asleep.
+func (j Job) EndTurn() {
+	if j.Pause != nil {
+		j.Pause()
+	}
 }
 
 // A Measurement is the Linux half of a benchmark. Each call runs in a fresh
@@ -57,7 +67,7 @@ type Counters struct {
 	User float64 `json:"user,omitempty"`
 	Sys  float64 `json:"sys,omitempty"`
 	// Steal is the seconds that the hypervisor took from all CPUs during the
-	// worker's life. The agent fills it in.
+	// worker's life, shared out among sides that took turns. The agent fills it in.
 	Steal float64 `json:"steal,omitempty"`
 }
 

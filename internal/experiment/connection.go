@@ -24,6 +24,8 @@ type Connection struct {
 	Hello wire.Hello
 	// prepared holds the labels of the benchmarks that are set up.
 	prepared map[string]bool
+	// roomy says, by label, whether all sides' samples fit there at once.
+	roomy map[string]bool
 }
 
 // Connect starts an agent and applies the side's settings. token names its
@@ -33,7 +35,7 @@ func Connect(ctx context.Context, t target.Target, settings plan.Target, token s
 	if err != nil {
 		return nil, err
 	}
-	c := &Connection{session: session, client: wire.NewClient(session, silence), prepared: map[string]bool{}}
+	c := &Connection{session: session, client: wire.NewClient(session, silence), prepared: map[string]bool{}, roomy: map[string]bool{}}
 	if c.Hello, err = c.client.Greet(ctx); errors.Is(err, wire.ErrProtocol) {
 		err = target.Permanent(err)
 	}
@@ -94,6 +96,18 @@ func (c *Connection) prepare(ctx context.Context, spec bench.Spec) (wire.Outcome
 	reply, err := c.client.Call(ctx, wire.Request{Prepare: &wire.Task{Spec: spec}})
 	c.prepared[spec.Label()] = err == nil && reply.Outcome == wire.Outcome{}
 	return reply.Outcome, err
+}
+
+// hasRoom asks, once, whether that many sides can hold a sample at the same time.
+func (c *Connection) hasRoom(ctx context.Context, spec bench.Spec, sides int) (bool, error) {
+	if _, known := c.roomy[spec.Label()]; !known {
+		reply, err := c.client.Call(ctx, wire.Request{Check: &wire.Task{Spec: spec, Sides: sides}})
+		if err != nil {
+			return false, err
+		}
+		c.roomy[spec.Label()] = reply.Outcome == wire.Outcome{}
+	}
+	return c.roomy[spec.Label()], nil
 }
 
 // A tick is one moment on both clocks, known to within half a round trip.

@@ -1,14 +1,10 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/bench"
@@ -53,16 +49,6 @@ type Observer interface {
 	Retrying(err error)
 }
 
-// A side is a target, and the visit to it that is under way.
-type side struct {
-	plan.Side
-	target target.Target
-	conn   *Connection
-	redact *facts.Redactor
-	visit  record.Visit
-	start  tick
-}
-
 // Ready makes every side's target and, unless some side boots, brings them all
 // up. So a mistake in any of them is found before anything is measured.
 func (l *Lab) Ready(ctx context.Context, sides []plan.Side) error {
@@ -82,21 +68,14 @@ func (l *Lab) Ready(ctx context.Context, sides []plan.Side) error {
 	return nil
 }
 
-func (l *Lab) side(s plan.Side) (*side, error) {
-	if i := slices.IndexFunc(l.sides, func(have *side) bool { return have.Name == s.Name }); i >= 0 {
-		return l.sides[i], nil
-	}
-	t, err := l.Open(*s.Target)
-	if err != nil {
-		return nil, target.Permanent(err)
-	}
-	l.sides = append(l.sides, &side{Side: s, target: t})
-	return l.sides[len(l.sides)-1], nil
-}
-
 // Visit implements Visitor. A passing fault is logged and retried.
 func (l *Lab) Visit(ctx context.Context, step schedule.Step) error {
 	v := *step.Visit
+	if team := l.team(v); team != nil {
+		if done, err := l.takeTurns(ctx, team, step); done || err != nil {
+			return err
+		}
+	}
 	for attempt := 1; ; attempt++ {
 		err := l.attempt(ctx, &v, step.Left)
 		if err == nil || ctx.Err() != nil {
@@ -106,14 +85,9 @@ func (l *Lab) Visit(ctx context.Context, step schedule.Step) error {
 			return err
 		}
 		final := attempt == attempts || target.IsPermanent(err)
-		fault := &record.Fault{Side: v.Side.Name, Round: v.Round, Message: l.redactor(v.Side.Name).Text(err.Error()), Final: final}
-		if err := l.append(record.Event{Fault: fault}); err != nil {
+		if err = l.fault(v.Side.Name, v.Round, err, final); errors.As(err, new(saveError)) {
 			return err
 		}
-		if final && !target.IsPermanent(err) {
-			err = fmt.Errorf("tried %d times: %w", attempts, err)
-		}
-		err = fmt.Errorf("side %s, round %d: %w", v.Side.Name, max(v.Round, 1), err)
 		switch {
 		case !final:
 			l.Observer.Retrying(err)
@@ -125,11 +99,21 @@ func (l *Lab) Visit(ctx context.Context, step schedule.Step) error {
 	}
 }
 
+// fault logs a side's failure, and returns it in words for the user, or a saveError.
+func (l *Lab) fault(name string, round int, cause error, final bool) error {
+	fault := &record.Fault{Side: name, Round: round, Message: l.redactor(name).Text(cause.Error()), Final: final}
+	if err := l.append(record.Event{Fault: fault}); err != nil {
+		return err
+	}
+	if final && !target.IsPermanent(cause) {
+		cause = fmt.Errorf("tried %d times: %w", attempts, cause)
+	}
+	return fmt.Errorf("side %s, round %d: %w", name, max(round, 1), cause)
+}
+
 func (l *Lab) redactor(name string) *facts.Redactor {
-	for _, s := range l.sides {
-		if s.Name == name && s.redact != nil {
-			return s.redact
-		}
+	if s := l.find(name); s != nil && s.redact != nil {
+		return s.redact
 	}
 	return l.Redactor(nil, nil)
 }
@@ -177,57 +161,12 @@ func (l *Lab) attempt(ctx context.Context, v *schedule.Visit, left time.Duration
 	return nil
 }
 
-// lap returns the seconds since the last lap, so that every moment of a run is
+// lap returns the time since the last lap, so that every moment of a run is
 // booked as some cost, and budgets hold in wall time.
-func (l *Lab) lap() float64 {
+func (l *Lab) lap() time.Duration {
 	took := time.Since(l.mark)
 	l.mark = l.mark.Add(took)
-	return took.Round(time.Microsecond).Seconds()
-}
-
-func (l *Lab) bringUp(ctx context.Context, s *side, v *schedule.Visit) (err error) {
-	token := fmt.Sprintf("%s-%08x", l.Log.Header.ID, crc32.ChecksumIEEE([]byte(s.Name)))
-	if s.conn, err = Connect(ctx, s.target, *s.Target, token, cmp.Or(l.Silence, wire.DefaultSilence)); err != nil {
-		return err
-	}
-	s.redact = l.Redactor(s.conn.Hello.Hosts, s.conn.Hello.Users)
-	s.visit = record.Visit{Side: s.Name}
-	if v.Alone {
-		s.visit.Round = v.Round
-	}
-	if err = l.verify(ctx, s, !v.Expendable); err == nil {
-		s.start, err = s.conn.tick(ctx)
-	}
-	if err != nil {
-		return l.abort(s, err)
-	}
-	s.visit.Cost += l.lap()
-	return nil
-}
-
-// verify logs a side's facts at its first visit, and holds it to them later.
-// Only a side that the report shows needs them in full.
-func (l *Lab) verify(ctx context.Context, s *side, full bool) error {
-	known, seen := l.Log.Facts[s.Name]
-	now, err := s.conn.Facts(ctx, full && !seen)
-	if err != nil {
-		return err
-	}
-	if !full {
-		maps.DeleteFunc(now, func(key, _ string) bool { return strings.HasPrefix(key, facts.ConfigPrefix) })
-	}
-	now = s.redact.Facts(now)
-	s.visit.Boot = now[facts.BootID]
-	if s.Target.Boots() && s.visit.Boot != "" && slices.ContainsFunc(l.Log.Visits, func(v record.Visit) bool { return v.Boot == s.visit.Boot }) {
-		return target.Permanent(errors.New("it did not reboot: its boot id is that of an earlier visit"))
-	}
-	if seen {
-		return unchanged(known, now, "it changed in mid-run: %s. Put it back and resume, or start a new run")
-	}
-	if err := unchanged(l.Earlier[s.Name], now, "it is not the environment that the record holds: %s. Save this run in a file of its own"); err != nil {
-		return err
-	}
-	return l.append(record.Event{Facts: &record.Facts{Side: s.Name, Facts: now}})
+	return took.Round(time.Microsecond)
 }
 
 func (l *Lab) sample(ctx context.Context, s *side, id string) (*record.Sample, error) {
@@ -235,7 +174,7 @@ func (l *Lab) sample(ctx context.Context, s *side, id string) (*record.Sample, e
 	fresh := !s.conn.prepared[spec.Label()]
 	out, err := s.conn.prepare(ctx, spec)
 	if fresh {
-		s.visit.Cost += l.lap()
+		s.visit.Cost += l.lap().Seconds()
 	}
 	if err == nil && out == (wire.Outcome{}) {
 		var reply wire.Reply
@@ -245,33 +184,18 @@ func (l *Lab) sample(ctx context.Context, s *side, id string) (*record.Sample, e
 	if err != nil {
 		return nil, fmt.Errorf("during %s: %w", id, err)
 	}
+	return s.sampleOf(id, out, l.lap()), nil
+}
+
+func (s *side) sampleOf(id string, out wire.Outcome, cost time.Duration) *record.Sample {
 	sample := &record.Sample{
-		Side: s.Name, Bench: id, Cost: l.lap(),
+		Side: s.Name, Bench: id, Cost: cost.Seconds(),
 		Error: s.redact.Text(out.Error), TimedOut: out.TimedOut, Skipped: s.redact.Text(out.Skipped),
 	}
 	if r := out.Result; r != nil {
 		sample.Values, sample.Counters, sample.Tool = r.Values, &r.Counters, r.Tool
 	}
-	return sample, nil
-}
-
-func (l *Lab) abort(s *side, cause error) error {
-	cause, s.conn = s.conn.Abort(cause), nil
-	return cause
-}
-
-// putAway ends a visit whose samples are all logged, so a side that fails now
-// loses only its clock check.
-func (l *Lab) putAway(ctx context.Context, s *side) error {
-	if end, err := s.conn.tick(ctx); err == nil {
-		s.visit.Skew, s.visit.SkewError = end.skewSince(s.start)
-		_ = s.conn.Close(ctx)
-	} else {
-		_ = s.conn.Abort(err)
-	}
-	s.conn = nil
-	s.visit.Cost += l.lap()
-	return l.append(record.Event{Visit: new(s.visit)})
+	return sample
 }
 
 // closeLimit bounds the orderly end of sides that are still up.

@@ -106,6 +106,8 @@ type Sample struct {
 	Error      string          `json:"error,omitempty"`
 	TimedOut   bool            `json:"timed_out,omitempty"`
 	Skipped    string          `json:"skipped,omitempty"`
+	// InTurns says that the round's samples were taken together, in short turns.
+	InTurns bool `json:"in_turns,omitempty"`
 	// Cost is the seconds that the controller waited for the sample.
 	Cost float64 `json:"cost,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/stats"
 )
@@ -56,12 +57,13 @@ func (s *Rounds) nextSample(open []*row) Step {
 
 // visit goes to the next side that owes the round. There must be one.
 func (s *Rounds) visit(r *row, round int) *Visit {
+	var owing []plan.Side
 	for _, side := range Order(s.header.Seed, r.ID, round, len(s.sides)) {
 		if r.sides[side].owes(round) {
-			return &Visit{Side: s.sides[side], Round: round, Benches: []string{r.ID}}
+			owing = append(owing, s.sides[side])
 		}
 	}
-	panic("schedule: no side owes the round")
+	return &Visit{Side: owing[0], Round: round, Benches: []string{r.ID}, Then: owing[1:]}
 }
 
 // pass is the stint that the row has come to. It goes beyond passes when the

@@ -32,6 +32,9 @@ type Visit struct {
 	Side    plan.Side
 	Round   int
 	Benches []string // record.Bench IDs
+	// Then lists the sides that owe the same sample next. A visitor may take
+	// theirs along with this one.
+	Then []plan.Side
 	// Alone says that the side is brought up for this visit and put away after it.
 	Alone bool
 	// Expendable lets the run go on if the side cannot be reached, with a

@@ -37,6 +37,8 @@ type Request struct {
 	Check   *Task `json:"check,omitempty"`
 	Prepare *Task `json:"prepare,omitempty"`
 	Sample  *Task `json:"sample,omitempty"`
+	// Resume gives a Paused sample its next turn. Any other request ends that sample.
+	Resume bool `json:"resume,omitempty"`
 	// Quit is answered once the agent has cleaned up.
 	Quit bool `json:"quit,omitempty"`
 }
@@ -59,6 +61,9 @@ type Task struct {
 	Spec    bench.Spec    `json:"spec"`
 	Slice   time.Duration `json:"slice,omitempty"`
 	Timeout time.Duration `json:"timeout,omitempty"`
+	// Sides, if above 1, is how many take this sample in turns on one system. A
+	// Check then asks whether all fit at once, and a Sample pauses after each turn.
+	Sides int `json:"sides,omitempty"`
 }
 
 // A Reply answers the request with the same ID. The greeting has ID 0.
@@ -89,4 +94,6 @@ type Outcome struct {
 	Skipped string        `json:"skipped,omitempty"`
 	// TimedOut marks an Error that was the task's Timeout.
 	TimedOut bool `json:"timed_out,omitempty"`
+	// Paused says that a sample has ended a turn, and waits for Resume.
+	Paused bool `json:"paused,omitempty"`
 }

@@ -168,3 +168,59 @@ func TestATimeoutLeavesNothing(t *testing.T) {
 	}
 	wantOnlyTheAgent(t)
 }
+
+func TestSamplesInTurns(t *testing.T) {
+	agents := []*agenttest.Agent{agenttest.Start(t, wire.Open{}), agenttest.Start(t, wire.Open{})}
+	for _, spec := range native.SmallSpecs(t) {
+		if b, _ := spec.Benchmark(); b.Turns == 0 {
+			continue
+		}
+		t.Run(spec.Label(), func(t *testing.T) {
+			task := &wire.Task{Spec: spec, Sides: len(agents)}
+			outs, pauses := make([]wire.Outcome, len(agents)), 0
+			for i, a := range agents {
+				if out := a.Call(wire.Request{Prepare: task}); out.Skipped != "" && (runtime.NumCPU() == 1 || runtime.GOARCH != "amd64" || spec.Name == "net/tcp") {
+					t.Skip(out.Skipped)
+				}
+				outs[i] = a.Call(wire.Request{Sample: task}).Outcome
+			}
+			for ; outs[0].Paused || outs[1].Paused; pauses++ {
+				for i, a := range agents {
+					if outs[i].Paused {
+						outs[i] = a.Call(wire.Request{Resume: true}).Outcome
+					}
+				}
+			}
+			for _, out := range outs {
+				if out.Result == nil || pauses < 2 {
+					t.Fatalf("%+v after %d pauses", out, pauses)
+				}
+				native.CheckResult(t, spec, *out.Result)
+			}
+			if left := generations(); len(left) != 1 {
+				t.Errorf("want only the agents left, got %v", left)
+			}
+		})
+	}
+}
+
+func TestAnotherRequestEndsAPausedSample(t *testing.T) {
+	a := agenttest.Start(t, wire.Open{})
+	if out := a.Call(wire.Request{Sample: &wire.Task{Spec: native.OneSpec(t, "sched/pipe-1cpu"), Sides: 2}}); !out.Paused || len(generations()) != 3 {
+		t.Fatalf("%+v, with the processes %v", out, generations())
+	}
+	a.Call(wire.Request{Clock: true})
+	wantOnlyTheAgent(t)
+	if out := a.Call(wire.Request{Resume: true}); !strings.Contains(out.Error, "no paused sample") {
+		t.Errorf("%+v", out)
+	}
+}
+
+func TestTurnsNeedRoomForEverySide(t *testing.T) {
+	a, spec := agenttest.Start(t, wire.Open{}), native.OneSpec(t, "mem/memcpy:size=16MiB")
+	for sides, fits := range map[int]bool{2: true, 1 << 24: false} {
+		if out := a.Call(wire.Request{Check: &wire.Task{Spec: spec, Sides: sides}}); (out.Skipped == "") != fits {
+			t.Errorf("%d sides: %+v", sides, out)
+		}
+	}
+}

@@ -23,6 +23,8 @@ type task struct {
 	// setup runs once. before and after run around each pass, untimed, and no
 	// task's before overlaps another's work.
 	setup, before, after func()
+	// stages follow setup, each in a turn of its own. All tasks have equally many.
+	stages []func()
 	// work does n operations.
 	work func(n raw.Cell)
 }
@@ -43,6 +45,11 @@ type crew struct {
 	logs []*taskLog
 	// gate counts up, to let all tasks go on to their next phase.
 	gate, batches, batchOps raw.Cell
+	// leadOps, if not 0, are done untimed at the start of a pass.
+	leadOps raw.Cell
+	stages  int
+	// roams says that the scheduler places a pair of tasks.
+	roams bool
 	// hasBefore adds that phase to each pass.
 	hasBefore bool
 	// done counts each task's operations so far, warm-up included.
@@ -69,7 +76,7 @@ func sampler(measure func(*crew) (bench.Result, error)) func(bench.Job) (bench.R
 			return bench.Result{}, skipIfShort(err)
 		}
 		defer g.Close()
-		result, err := measure(&crew{Group: g, job: job, gate: g.Cell(0), batches: g.Cell(0), batchOps: g.Cell(0)})
+		result, err := measure(&crew{Group: g, job: job, gate: g.Cell(0), batches: g.Cell(0), batchOps: g.Cell(0), leadOps: g.Cell(0)})
 		if err != nil {
 			return bench.Result{}, skipIfShort(err)
 		}
@@ -102,7 +109,8 @@ func (c *crew) threads(roles ...role) {
 func (c *crew) serve(p *raw.Program, t task, accounts ...raw.Int) {
 	log, _ := raw.New(c.Group, taskLog{partner: t.partner})
 	c.logs = append(c.logs, log)
-	c.hasBefore = t.before != nil
+	c.hasBefore, c.stages = t.before != nil, len(t.stages)
+	_, handOver := raw.New(c.Group, unix.NsecToTimespec(handOverTime.Nanoseconds()))
 	phase, cursor := p.Cell(0), p.Cell(0)
 	pause := func() {
 		p.Report()
@@ -127,12 +135,20 @@ func (c *crew) serve(p *raw.Program, t task, accounts ...raw.Int) {
 	}
 	p.Run("fill", raw.Fill, addressOf(&log.clock), raw.Int(unsafe.Sizeof(log.clock))) // takes its page faults now
 	optional(t.setup)
+	for _, stage := range t.stages {
+		pause()
+		stage()
+	}
 	p.Forever(func() {
 		pause()
 		if t.before != nil {
 			t.before()
 			pause()
 		}
+		p.Unless(c.leadOps, raw.Int(0), func() {
+			p.Call("nanosleep", unix.SYS_NANOSLEEP, handOver)
+			t.work(c.leadOps)
+		})
 		p.Assign(cursor, addressOf(&log.clock))
 		account(&log.usage[0])
 		readClock()
@@ -160,7 +176,12 @@ func (c *crew) start() error {
 	if err := c.Start(); err != nil {
 		return err
 	}
-	return c.Await(len(c.logs))
+	err := c.Await(len(c.logs))
+	for stage := 0; stage < c.stages && err == nil; stage++ {
+		c.job.EndTurn()
+		err = c.advance()
+	}
+	return err
 }
 
 // advance runs the tasks' next phase.
@@ -182,7 +203,11 @@ type pass struct {
 }
 
 // run has every task do some batches of ops operations.
-func (c *crew) run(batches int, ops int64) (pass, error) {
+func (c *crew) run(batches int, ops int64) (pass, error) { return c.runAfter(0, batches, ops) }
+
+// runAfter is run, with some untimed operations straight before.
+func (c *crew) runAfter(lead int64, batches int, ops int64) (pass, error) {
+	c.leadOps.Set(lead)
 	c.batches.Set(int64(batches))
 	c.batchOps.Set(ops)
 	if c.hasBefore {
@@ -193,7 +218,7 @@ func (c *crew) run(batches int, ops int64) (pass, error) {
 	if err := c.advance(); err != nil {
 		return pass{}, err
 	}
-	c.done += int64(batches) * ops
+	c.done += lead + int64(batches)*ops
 
 	timed := c.timed()
 	result := pass{clockCost: time.Duration(timed[0].clock[1].Nano() - timed[0].clock[0].Nano())}

@@ -37,7 +37,7 @@ func sampleFaultHuge(c *crew) (bench.Result, error) {
 		return bench.Result{}, err
 	}
 	result := t.perOp()
-	result.Values = append(result.Values, bench.HugeShare.Is(middle(shares)))
+	result.Values = append(result.Values, bench.HugeShare.Is(trimmedMean(shares)))
 	return result, nil
 }
 

@@ -47,7 +47,7 @@ func prepareRead(job bench.Job) error { return writeData(job, share(job, dataBlo
 
 func sampleRead(c *crew) (bench.Result, error) {
 	size := share(c.job, dataBlock)
-	t, err := c.inScratch(median, func(p *raw.Program, dir raw.Int) task {
+	t, err := c.inScratch(trimmed, func(p *raw.Program, dir raw.Int) task {
 		block, offset := p.Shared(dataBlock), p.Cell(0)
 		return task{work: each(p, func() {
 			fd := openAt(p, dir, p.Text(dataFile), unix.O_RDONLY)

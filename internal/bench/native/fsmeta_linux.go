@@ -40,7 +40,12 @@ func (c *crew) inScratch(how reduction, r func(p *raw.Program, dir raw.Int) task
 		return timing{}, &os.PathError{Op: "open", Path: c.job.Scratch, Err: err}
 	}
 	c.Own(dir)
-	c.solo(func(p *raw.Program) task { return r(p, raw.Int(dir)) })
+	member := func(p *raw.Program) task { return r(p, raw.Int(dir)) }
+	if how == mean { // its writes wake kernel threads, which may want its CPU
+		c.solo(member)
+	} else if err := c.team(func(p *raw.Program, _ int) task { return member(p) }); err != nil {
+		return timing{}, err
+	}
 	return c.measure(how)
 }
 
@@ -68,7 +73,7 @@ func eachTreeFile(p *raw.Program, op func(path raw.Cell)) task {
 }
 
 func sampleStat(c *crew) (bench.Result, error) {
-	t, err := c.inScratch(median, func(p *raw.Program, dir raw.Int) task {
+	t, err := c.inScratch(trimmed, func(p *raw.Program, dir raw.Int) task {
 		stat := p.Shared(int(unsafe.Sizeof(unix.Stat_t{})))
 		size := stat.Cell(int(unsafe.Offsetof(unix.Stat_t{}.Size)))
 		return eachTreeFile(p, func(path raw.Cell) {
@@ -80,7 +85,7 @@ func sampleStat(c *crew) (bench.Result, error) {
 }
 
 func sampleOpen(c *crew) (bench.Result, error) {
-	t, err := c.inScratch(median, func(p *raw.Program, dir raw.Int) task {
+	t, err := c.inScratch(trimmed, func(p *raw.Program, dir raw.Int) task {
 		return eachTreeFile(p, func(path raw.Cell) { p.Close(openAt(p, dir, path, unix.O_RDONLY)) })
 	})
 	return t.perOp(), err
@@ -90,7 +95,7 @@ func sampleReaddir(c *crew) (bench.Result, error) {
 	// A record is a 19-byte head, the name and its zero, rounded up to 8 bytes.
 	// Some filesystems leave out the two for . and .., of 24 bytes each.
 	listing := raw.Int(treeFiles * ((19 + len(treeName(0)) + 1 + 7) &^ 7))
-	t, err := c.inScratch(median, func(p *raw.Program, dir raw.Int) task {
+	t, err := c.inScratch(trimmed, func(p *raw.Program, dir raw.Int) task {
 		records, got, total := p.Shared(32<<10), p.Cell(0), p.Cell(0)
 		return task{work: each(p, func() {
 			fd := openAt(p, dir, p.Text(treeDir), unix.O_RDONLY|unix.O_DIRECTORY)

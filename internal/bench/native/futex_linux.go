@@ -31,5 +31,5 @@ func sampleFutex(c *crew) (bench.Result, error) {
 	if err := pair(c.threads, placementOf(c.job), first, second); err != nil {
 		return bench.Result{}, err
 	}
-	return c.measureTurns(placementOf(c.job))
+	return c.measurePair(placementOf(c.job))
 }

@@ -24,14 +24,17 @@ func sampleLatency(c *crew) (bench.Result, error) {
 	}
 	tour := linkNodes(region)
 	at := c.Cell(tour[0])
-	c.solo(func(p *raw.Program) task {
+	err = c.team(func(p *raw.Program, _ int) task {
 		return task{
 			// A fork marks every page as not yet accessed, which slows its first load.
 			setup: func() { p.Run("sum", raw.Sum, region.Addr(), region.Len(), raw.Int(os.Getpagesize())) },
 			work:  func(n raw.Cell) { p.Run("chase", raw.Chase, n, at).Into(at) },
 		}
 	})
-	t, err := c.measure(median)
+	if err != nil {
+		return bench.Result{}, err
+	}
+	t, err := c.measure(trimmed)
 	if err != nil {
 		return bench.Result{}, err
 	}

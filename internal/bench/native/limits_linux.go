@@ -194,3 +194,10 @@ func checkBuffers(n int64) func(bench.Job) error {
 		return demand{memory: n * job.Spec.Size("size"), tasks: int64(threadCount(job))}.check()
 	}
 }
+
+// CheckTurns returns a *bench.SkipError unless that many sides' samples fit on
+// this system at once. None has more than two buffers of its size.
+func CheckTurns(spec bench.Spec, sides int) error {
+	n := int64(sides)
+	return demand{memory: n * (2*spec.Size("size") + spareMemory), tasks: n * int64(spec.Count("threads")+spareTasks)}.check()
+}

@@ -28,11 +28,9 @@ func (c *crew) copies(move func(p *raw.Program, to, from raw.Cell, size raw.Int)
 	return c.sweep(size, func(p *raw.Program, _ int) task {
 		from, to := p.Cell(0), p.Cell(0)
 		return task{
-			setup: func() {
-				mapResident(p, from, size)
-				mapResident(p, to, size)
+			stages: append(mapResident(p, size, from, to), func() {
 				p.Run("mark", raw.Touch, from, raw.Int(size-7), raw.Int(markStride), raw.Int(1))
-			},
+			}),
 			work:  each(p, func() { move(p, to, from, raw.Int(size)) }),
 			after: func() { expectMarks(p, "the marks in the copy", to, size, markStride, 1) },
 		}
@@ -45,9 +43,9 @@ func sampleMemset(c *crew) (bench.Result, error) {
 	return c.sweep(size, func(p *raw.Program, _ int) task {
 		to := p.Cell(0)
 		return task{
-			setup: func() { mapResident(p, to, size) },
-			work:  each(p, func() { p.Run("fill", raw.Fill, to, raw.Int(size), pattern) }),
-			after: func() { expectMarks(p, "the sum of the filled words", to, size, markStride, pattern) },
+			stages: mapResident(p, size, to),
+			work:   each(p, func() { p.Run("fill", raw.Fill, to, raw.Int(size), pattern) }),
+			after:  func() { expectMarks(p, "the sum of the filled words", to, size, markStride, pattern) },
 		}
 	})
 }
@@ -57,7 +55,7 @@ func (c *crew) sweep(size int, member func(*raw.Program, int) task) (bench.Resul
 	if err := c.team(member); err != nil {
 		return bench.Result{}, err
 	}
-	t, err := c.measure(median)
+	t, err := c.measure(trimmed)
 	if err != nil {
 		return bench.Result{}, err
 	}

@@ -32,9 +32,13 @@ func sampleMessaging(c *crew) (bench.Result, error) {
 	spec := c.job.Spec
 	groups := spec.Count("groups")
 	m := messaging{loops: raw.Int(spec.Count("loops")), threads: spec.Params["mode"] == "thread", pipes: spec.Params["transport"] == "pipe"}
+	var err error
+	if m.libraries, err = c.Private(spec.Count("mappings")*os.Getpagesize(), os.Getpagesize()); err != nil {
+		return bench.Result{}, err
+	}
 	c.solo(func(p *raw.Program) task {
 		m.Program = p
-		return task{setup: func() { m.furnish(spec.Count("mappings")); m.assemble(groups) }, work: func(raw.Cell) { m.release() }}
+		return task{setup: func() { m.furnish(); m.assemble(groups) }, work: func(raw.Cell) { m.release() }}
 	})
 	if err := c.start(); err != nil {
 		return bench.Result{}, err
@@ -61,6 +65,8 @@ type messaging struct {
 	*raw.Program
 	loops          raw.Int
 	threads, pipes bool
+	// libraries has a page for each extra mapping.
+	libraries raw.Buffer
 
 	pid         raw.Cell
 	ready, wake channel
@@ -96,13 +102,22 @@ func (m *messaging) drop(fd raw.Cell) {
 // furnish adds mappings for every task to inherit, and to tear down at its
 // exit. Like those of shared libraries, they take turns: one backed by a file,
 // as shared memory is, and one with a written page.
-func (m *messaging) furnish(mappings int) {
-	for i := range mappings {
+func (m *messaging) furnish() {
+	page := os.Getpagesize()
+	for offset := 0; offset < len(m.libraries); offset += page {
 		flags := anonymous | unix.MAP_POPULATE
-		if i%2 == 0 {
-			flags = unix.MAP_SHARED | unix.MAP_ANONYMOUS
+		if offset/page%2 == 0 {
+			flags = unix.MAP_SHARED | unix.MAP_ANONYMOUS | unix.MAP_POPULATE
 		}
-		m.Call("mmap", unix.SYS_MMAP, raw.Int(0), raw.Int(os.Getpagesize()), readWrite, flags, raw.Int(-1))
+		m.Call("mmap", unix.SYS_MMAP, m.libraries.Addr()+raw.Int(offset), raw.Int(page), readWrite, flags|unix.MAP_FIXED, raw.Int(-1))
+	}
+}
+
+// finalize takes a fault in each mapping, as the destructors of perf's
+// libraries do when one of its processes exits.
+func (m *messaging) finalize() {
+	if len(m.libraries) > 0 {
+		touch(m.Program, m.libraries)
 	}
 }
 
@@ -163,6 +178,7 @@ func (m *messaging) spawn(body func()) {
 	m.Fork(func() {
 		m.DieWith(m.pid)
 		body()
+		m.finalize()
 	})
 }
 

@@ -26,11 +26,31 @@ func share(job bench.Job, unit int) int {
 	return (int(job.Spec.Size("size")) + units - 1) / units * unit
 }
 
-// mapResident sets addr to new memory that has real pages of its own. One call
-// that fills in all pages is cheaper than a fault for each. Like perf, it leaves
-// huge pages to the system's policy.
-func mapResident(p *raw.Program, addr raw.Cell, size int) {
-	p.Call("mmap", unix.SYS_MMAP, raw.Int(0), raw.Int(size), readWrite, anonymous|unix.MAP_POPULATE, raw.Int(-1)).Into(addr)
+// mapStages is how many parts a buffer gets its pages in. The kernel hands out
+// scattered pages first, which copy some percent slower, so sides that take
+// turns must draw on those alike.
+const mapStages = 64
+
+// mapResident returns the stages that set each address to new memory with real
+// pages of its own. Filling them in by the call is cheaper than a fault for
+// each. Like perf, it leaves huge pages to the system's policy.
+func mapResident(p *raw.Program, size int, addrs ...raw.Cell) []func() {
+	stages := []func(){func() {
+		for _, addr := range addrs {
+			p.Call("mmap", unix.SYS_MMAP, raw.Int(0), raw.Int(size), readWrite, anonymous, raw.Int(-1)).Into(addr)
+		}
+	}}
+	at, part := p.Cell(0), ((size-1)/mapStages/hugePage+1)*hugePage
+	for offset := 0; offset < size; offset += part {
+		stages = append(stages, func() {
+			for _, addr := range addrs {
+				p.Assign(at, addr)
+				p.Add(at, raw.Int(offset))
+				p.Call("mmap", unix.SYS_MMAP, at, raw.Int(min(part, size-offset)), readWrite, anonymous|unix.MAP_FIXED|unix.MAP_POPULATE, raw.Int(-1))
+			}
+		})
+	}
+	return stages
 }
 
 // remap puts a new, untouched mapping in the place of b.

@@ -36,5 +36,5 @@ func samplePipeExchange(c *crew) (bench.Result, error) {
 	if err := pair(c.processes, unpinned, a.ask(intMessage), b.ask(intMessage)); err != nil {
 		return bench.Result{}, err
 	}
-	return c.measureTurns(unpinned)
+	return c.measurePair(unpinned)
 }

@@ -57,15 +57,6 @@ func (pl placement) check(bench.Job) error {
 
 func checkPlacement(job bench.Job) error { return placementOf(job).check(job) }
 
-// reduction is the mean for unpinned tasks, whose speed jumps as they come to
-// share a CPU or part again.
-func (pl placement) reduction() reduction {
-	if pl == unpinned {
-		return settledMean
-	}
-	return median
-}
-
 // threadCount reads the threads parameter, which some benchmarks lack.
 func threadCount(job bench.Job) int { return max(1, job.Spec.Count("threads")) }
 

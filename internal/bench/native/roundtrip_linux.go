@@ -58,7 +58,7 @@ func (c *crew) roundTrips(connect connector, size int, pl placement) (bench.Resu
 	if err := pair(c.processes, pl, a.ask(size), b.echo(size)); err != nil {
 		return bench.Result{}, err
 	}
-	return c.measureTurns(pl)
+	return c.measurePair(pl)
 }
 
 // roundTripsOver is the Sample of a round trip that takes the cpus parameter.
@@ -66,9 +66,10 @@ func roundTripsOver(connect connector, size int) func(bench.Job) (bench.Result, 
 	return sampler(func(c *crew) (bench.Result, error) { return c.roundTrips(connect, size, placementOf(c.job)) })
 }
 
-// measureTurns times a pair of tasks that wait for each other.
-func (c *crew) measureTurns(pl placement) (bench.Result, error) {
-	t, err := c.measure(pl.reduction())
+// measurePair times a pair of tasks that wait for each other.
+func (c *crew) measurePair(pl placement) (bench.Result, error) {
+	c.roams = pl == unpinned
+	t, err := c.measure(trimmed)
 	if err == nil && pl == oneCPU {
 		// On two CPUs a reply can arrive before its reader has gone to sleep.
 		err = tookTurns(t.counters)

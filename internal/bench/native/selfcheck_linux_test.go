@@ -56,7 +56,7 @@ func TestBrokenRunsAreCaught(t *testing.T) {
 			c.solo(func(p *raw.Program) task {
 				return task{work: each(p, func() { p.Call("nanosleep", unix.SYS_NANOSLEEP, nap) })}
 			})
-			t, err := c.measure(median)
+			t, err := c.measure(trimmed)
 			return t.perOp(), errors.Join(err, neverSlept(t.counters))
 		}, "slept"},
 		"a child that fails": {"proc/exec", func(c *crew) (bench.Result, error) {

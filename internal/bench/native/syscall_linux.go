@@ -14,7 +14,7 @@ func sampleSyscall(c *crew) (bench.Result, error) {
 	if err != nil {
 		return bench.Result{}, err
 	}
-	t, err := c.measure(median)
+	t, err := c.measure(trimmed)
 	if err != nil {
 		return bench.Result{}, err
 	}

@@ -15,7 +15,7 @@ const (
 	batchTime = time.Millisecond
 	// clockShare lengthens batches, where the clock is slow, to this many readings of it.
 	clockShare = 500
-	// minBatches is the fewest that a median is taken of, however slow one operation is.
+	// minBatches is the fewest that are trimmed, however slow one operation is.
 	minBatches = 3
 	// maxGrowth bounds how much larger one trial of the warm-up is than the last.
 	maxGrowth = 200
@@ -24,21 +24,21 @@ const (
 	// passTime is the most that one pass aims to last. It bounds how far a
 	// sample overruns when operations turn slower than they were.
 	passTime = 25 * time.Millisecond
+	// settleTime is how long an unpinned pair runs untimed. A scheduler may place
+	// it one way until it has seen its load.
+	settleTime = 100 * time.Millisecond
 )
 
 // A reduction is how a slice becomes one number.
 type reduction int
 
 const (
-	// median is of short batches, so that one preemption does not spoil the
-	// sample. It suits operations that all cost about the same.
-	median reduction = iota
-	// mean is of long batches. It suits operations whose rare slow cases, or
-	// whose changing place among the CPUs, are part of their cost.
+	// trimmed is the mean of short batches without the slowest and the fastest
+	// eighth, so that a preemption does not spoil the sample. It suits operations
+	// that all cost about the same. A median would jump where the machine has two speeds.
+	trimmed reduction = iota
+	// mean is of long batches. It suits operations whose rare slow cases are part of their cost.
 	mean
-	// settledMean is the mean after an untimed slice. It suits unpinned pairs,
-	// which a scheduler may place one way until it has seen their load.
-	settledMean
 )
 
 // A timing is the outcome of a sample's timed region.
@@ -70,22 +70,31 @@ func (c *crew) measure(how reduction) (timing, error) {
 	if err := c.start(); err != nil {
 		return timing{}, err
 	}
-	tasks := len(c.timed())
+	tasks, loops := len(c.timed()), int64(c.job.Spec.Count("loops"))
 	if tasks > 1 {
 		how = mean // tasks drift apart, so only the whole span says what they did together
 	}
-	if how == settledMean {
-		how = mean
-		if _, err := calibrated(c.run, how, c.job.Slice, 0); err != nil {
+	// No side's set-up or clearing away may come between the timed parts of a round.
+	c.job.EndTurn()
+	defer c.job.EndTurn()
+	if c.roams {
+		if _, err := calibrated(c.run, mean, settleTime, 0); err != nil {
 			return timing{}, err
 		}
+		c.job.EndTurn()
 	}
-	t, err := calibrated(c.run, how, c.job.Slice, int64(c.job.Spec.Count("loops")))
+	var t timing
+	var err error
+	if b, _ := c.job.Spec.Benchmark(); b.Turns > 0 && how == trimmed && loops == 0 {
+		t, err = inTurns(c.runAfter, c.job.Slice, b.Turns, c.job.EndTurn)
+	} else {
+		t, err = calibrated(c.run, how, c.job.Slice, loops)
+	}
 	t.tasks = tasks
 	return t, err
 }
 
-// medianPass gives the median of some passes that each have one batch of ops
+// medianPass gives the median of three passes or fewer, that each have one batch of ops
 // operations. inspect, if set, runs after each.
 func (c *crew) medianPass(passes int, ops int64, inspect func() error) (timing, error) {
 	var all tally
@@ -99,7 +108,7 @@ func (c *crew) medianPass(passes int, ops int64, inspect func() error) (timing, 
 		}
 		all.add(p, ops)
 	}
-	t := all.reduce(median)
+	t := all.reduce(trimmed)
 	t.tasks = len(c.timed())
 	return t, nil
 }
@@ -126,7 +135,7 @@ func calibrated(run runner, how reduction, slice time.Duration, loops int64) (ti
 		if err != nil {
 			return timing{}, err
 		}
-		typical := middle(p.batches)
+		typical := trimmedMean(p.batches)
 		seconds = max(typical, batchTime/maxGrowth).Seconds() / float64(ops)
 		if typical >= batchTime/4 { // shorter batches would time the clock
 			all.add(p, ops)
@@ -164,7 +173,7 @@ func (t *tally) reduce(how reduction) timing {
 	if how == mean {
 		return timing{seconds: t.spent.Seconds() / float64(t.ops), counters: t.counters}
 	}
-	return timing{seconds: middle(t.seconds), counters: t.counters}
+	return timing{seconds: trimmedMean(t.seconds), counters: t.counters}
 }
 
 var errClock = errors.New("self-check failed: more operations took no more time; the clock may be broken")
@@ -200,8 +209,12 @@ func divide(slice time.Duration, how reduction, seconds float64, clockCost time.
 	return min(max(batches, minBatches), maxBatches), ops
 }
 
-// middle returns the median.
-func middle[T time.Duration | float64](values []T) T {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+// trimmedMean leaves out an eighth at each end, rounded up. Of three values it is the median.
+func trimmedMean[T time.Duration | float64](values []T) (sum T) {
+	cut := min((len(values)+7)/8, (len(values)-1)/2)
+	kept := slices.Sorted(slices.Values(values))[cut : len(values)-cut]
+	for _, v := range kept {
+		sum += v
+	}
+	return sum / T(len(kept))
 }

@@ -38,14 +38,14 @@ func TestCalibrationFindsTheCostWithinItsSlice(t *testing.T) {
 		how          reduction
 		slice, limit time.Duration
 	}{
-		"quiet":               {model{op: 100 * ns, clock: 200 * ns}, median, 10 * ms, 13 * ms},
+		"quiet":               {model{op: 100 * ns, clock: 200 * ns}, trimmed, 10 * ms, 13 * ms},
 		"mean":                {model{op: 8 * us, clock: 200 * ns}, mean, 200 * ms, 210 * ms},
-		"preempted":           {model{op: 100 * ns, clock: 200 * ns, stalls: map[int]time.Duration{6: 4 * ms}}, median, 10 * ms, 17 * ms},
-		"stalled warm-up":     {model{op: 100 * ns, clock: 200 * ns, stalls: map[int]time.Duration{0: 4 * ms}}, median, 10 * ms, 18 * ms},
+		"preempted":           {model{op: 100 * ns, clock: 200 * ns, stalls: map[int]time.Duration{6: 4 * ms}}, trimmed, 10 * ms, 17 * ms},
+		"stalled warm-up":     {model{op: 100 * ns, clock: 200 * ns, stalls: map[int]time.Duration{0: 4 * ms}}, trimmed, 10 * ms, 18 * ms},
 		"stalled before mean": {model{op: 8 * us, clock: 200 * ns, stalls: map[int]time.Duration{0: 4 * ms}}, mean, 200 * ms, 215 * ms},
-		"slow clock":          {model{op: 2 * us, clock: 8 * us}, median, 10 * ms, 13 * ms},
-		"coarse clock":        {model{op: 100 * ns}, median, 10 * ms, 13 * ms},
-		"slow operation":      {model{op: 90 * ms, clock: 200 * ns}, median, 40 * ms, 361 * ms},
+		"slow clock":          {model{op: 2 * us, clock: 8 * us}, trimmed, 10 * ms, 13 * ms},
+		"coarse clock":        {model{op: 100 * ns}, trimmed, 10 * ms, 13 * ms},
+		"slow operation":      {model{op: 90 * ms, clock: 200 * ns}, trimmed, 40 * ms, 361 * ms},
 	} {
 		got, err := calibrated(tc.run, tc.how, tc.slice, 0)
 		if err != nil || math.Abs(got.seconds/tc.op.Seconds()-1) > 0.003 {
@@ -59,14 +59,14 @@ func TestCalibrationFindsTheCostWithinItsSlice(t *testing.T) {
 
 func TestLoopsAreExactAndTheirStallsCount(t *testing.T) {
 	m := model{op: time.Millisecond, stalls: map[int]time.Duration{1: 77 * time.Millisecond}}
-	got, err := calibrated(m.run, median, time.Second, 77)
+	got, err := calibrated(m.run, trimmed, time.Second, 77)
 	if err != nil || got.counters.Ops != 77 || math.Abs(got.seconds-0.002) > 1e-12 {
 		t.Errorf("got %+v (%v), want 77 operations of 2 ms", got, err)
 	}
 }
 
 func TestAStoppedClockIsAnError(t *testing.T) {
-	if _, err := calibrated((&model{}).run, median, time.Second, 0); !errors.Is(err, errClock) {
+	if _, err := calibrated((&model{}).run, trimmed, time.Second, 0); !errors.Is(err, errClock) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -68,6 +68,9 @@ func (p *Program) Repeat(n Arg, body func()) {
 // Forever runs body until the task is killed.
 func (p *Program) Forever(body func()) { p.DoWhileLess(Int(0), Int(1), body) }
 
+// Unless runs body if a and b differ.
+func (p *Program) Unless(a, b Arg, body func()) { p.skipIf(opJumpEqual, a, b, body) }
+
 // skipIf jumps over body if the comparison holds.
 func (p *Program) skipIf(op int64, a, b Arg, body func()) {
 	jump := p.add("", op, 0, a, b)
