@@ -32,19 +32,20 @@ func (c *calibration) peers(redisSocket string) []peer {
 	}
 	const messaging = "sched/messaging:groups=20:loops=100"
 	return []peer{
-		perf("syscall/basic", "perf bench syscall basic -l 1000000", 60, 0.03),
-		perf("sched/pipe-1cpu", "taskset -c 0 perf bench sched pipe -l 30000", 60, 0.03),
-		perf("mem/memcpy:size=1GiB", "perf bench mem memcpy -s 1GB -f default", 70, 0.03),
-		perf("mem/memcpy-movsq:size=1GiB", "perf bench mem memcpy -s 1GB -f x86-64-movsq", 6, 0.05),
-		perf("mem/memset", "perf bench mem memset -s 256MB -f x86-64-stosq -l 4", 14, 0.05),
-		perf("sched/pipe", "perf bench sched pipe -l 20000", 24, 0.05),
-		perf(messaging, "perf bench sched messaging -g 20", 12, 0.05),
-		perf("sched/messaging:loops=100:mode=thread", "perf bench sched messaging -t", 10, 0.05),
-		perf("sched/messaging:loops=100:transport=pipe", "perf bench sched messaging -p", 10, 0.05),
-		{"sched/messaging:loops=100:mappings=0", "hackbench", 10, 0.10, false, c.hackbench},
-		{"app/redis", "redis-benchmark", 20, 0.10, false, func() float64 { return c.redisBenchmark(redisSocket) }},
-		{"fs/read", "fio, cached read", 10, 0.10, false, func() float64 { return c.fio("--rw=read", "--bs=128k", "--size=8m", "--invalidate=0").Read.Bytes }},
-		{"fs/fsync", "fio, 4 KiB write and fsync", 10, 0.10, false, func() float64 {
+		perf("syscall/basic", "perf bench syscall basic -l 200000", 300, 0.03),
+		perf("sched/pipe-1cpu", "taskset -c 0 perf bench sched pipe -l 20000", 300, 0.03),
+		perf("mem/memcpy:size=1GiB", "perf bench mem memcpy -s 1GB -f default", 100, 0.03),
+		perf("mem/memcpy-movsq:size=1GiB", "perf bench mem memcpy -s 1GB -f x86-64-movsq", 12, 0.05),
+		// perf's first loop fills with zeros, which some CPUs do twice as fast.
+		perf("mem/memset", "perf bench mem memset -s 256MB -f x86-64-stosq -l 32", 24, 0.05),
+		perf("sched/pipe", "perf bench sched pipe -l 20000", 60, 0.05),
+		perf(messaging, "perf bench sched messaging -g 20", 20, 0.05),
+		perf("sched/messaging:loops=100:mode=thread", "perf bench sched messaging -t", 20, 0.05),
+		perf("sched/messaging:loops=100:transport=pipe", "perf bench sched messaging -p", 20, 0.05),
+		{"sched/messaging:loops=100:mappings=0", "hackbench", 20, 0.10, false, c.hackbench},
+		{"app/redis", "redis-benchmark", 30, 0.10, false, func() float64 { return c.redisBenchmark(redisSocket) }},
+		{"fs/read", "fio, cached read", 30, 0.10, false, func() float64 { return c.fio("--rw=read", "--bs=128k", "--size=8m", "--invalidate=0").Read.Bytes }},
+		{"fs/fsync", "fio, 4 KiB write and fsync", 30, 0.10, false, func() float64 {
 			return 1 / c.fio("--rw=write", "--bs=4k", "--size=1m", "--fsync=1", "--overwrite=1").Write.IOPS
 		}},
 	}
@@ -73,7 +74,7 @@ func (c *calibration) agreement() {
 		if p.within <= 0.03 {
 			off = max(-math.Expm1(low), math.Expm1(high))
 		}
-		row(p.bench, "`"+p.name+"`", strconv.Itoa(len(ours)), change(math.Expm1(e.Mean)), change(math.Expm1(low))+" to "+change(math.Expm1(high)),
+		row(p.bench, "`"+p.name+"`", strconv.Itoa(len(ours)), change(math.Expm1(e.Mean)), interval(e),
 			change(median(ours)/median(theirs)-1), percent(noise), percent(limit)+": "+met(off <= limit))
 	}
 }

@@ -17,21 +17,21 @@ import (
 	"github.com/osdelta/osdelta/internal/stats"
 )
 
-// The core suite at a short budget, with its two dearest rows made smaller to fit.
-const (
-	alarmBudget  = "5s"
-	alarmBenches = "core:size=32MiB:groups=2"
-)
-
 func (c *calibration) falseAlarms() {
 	command := c.spinCommand(c.spinsFor(20 * time.Millisecond))
+	var held coverage
+	var quiet bool
 	tools := []struct {
 		name  string
 		alarm func() bool
 	}{
-		{"osdelta, `" + alarmBenches + "`, `--time " + alarmBudget + "`", func() bool {
-			rows, _ := c.compare("local", "local", "--bench", alarmBenches, "--time", alarmBudget)
-			return slices.ContainsFunc(rows, decided)
+		{"osdelta, `compare local local`", func() bool {
+			run := c.compareEqualSides()
+			held.add(run.rows)
+			if quiet {
+				c.quietRuns = append(c.quietRuns, run)
+			}
+			return slices.ContainsFunc(run.rows, decided)
 		}},
 		{"hyperfine and Welch's t test, one 20 ms command", func() bool {
 			r := c.hyperfine("-N", "--warmup", "1", "--runs", "10", command, command)
@@ -43,7 +43,7 @@ func (c *calibration) falseAlarms() {
 	runs, totals := c.times(20), make([]int, len(tools))
 	for _, machine := range []string{"quiet", "beside a load"} {
 		stop := func() {}
-		if machine != "quiet" {
+		if quiet = machine == "quiet"; !quiet {
 			stop = c.startLoad()
 		}
 		alarms := make([]int, len(tools))
@@ -62,6 +62,20 @@ func (c *calibration) falseAlarms() {
 	}
 	for i, tool := range tools {
 		row(tool.name, "both", fmt.Sprintf("%d of %d", totals[i], 2*runs), binomial(totals[i], 2*runs))
+	}
+	fmt.Printf("\nOf osdelta's %d intervals, %d hold the true change of zero (%s).\n", held.intervals, held.hits, binomial(held.hits, held.intervals))
+}
+
+// coverage counts the intervals that hold zero.
+type coverage struct{ intervals, hits int }
+
+func (c *coverage) add(rows []analysis.Row) {
+	for _, r := range rows {
+		if cell := r.Sides[1]; cell.Low != nil {
+			if c.intervals++; *cell.Low <= 0 && 0 <= *cell.High {
+				c.hits++
+			}
+		}
 	}
 }
 
@@ -111,22 +125,5 @@ func (c *calibration) startLoad() (stop func()) {
 	return func() {
 		cancel()
 		running.Wait()
-	}
-}
-
-func (c *calibration) decisiveness() {
-	table("Decisiveness: `compare local local`", "seconds", "rows `same`", "the others", "target")
-	for range c.times(3) {
-		began := time.Now()
-		rows, _ := c.compare("local", "local")
-		took, same, others := time.Since(began).Seconds(), 0, ""
-		for _, r := range rows {
-			if cell := r.Sides[1]; cell.Verdict == stats.Same {
-				same++
-			} else if cell.Low != nil {
-				others += fmt.Sprintf("%s %s ±%s; ", r.Label, cell.Verdict, percent((*cell.High-*cell.Low)/2))
-			}
-		}
-		row(fmt.Sprintf("%.1f", took), fmt.Sprintf("%d of %d", same, len(rows)), others, met(took < 30 && same >= 5))
 	}
 }

@@ -2,10 +2,10 @@ package main
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +19,6 @@ import (
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/saved"
 	"github.com/osdelta/osdelta/internal/schedule"
-	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/target/process"
 	"github.com/osdelta/osdelta/internal/wire"
 )
@@ -61,7 +60,7 @@ func (c *calibration) startAgent() agent {
 	p := must(process.Start(c.command(c.osdelta, wire.AgentArg)))
 	a := agent{c, p, wire.NewClient(p, wire.DefaultSilence)}
 	must(a.client.Greet(c.ctx))
-	a.call(wire.Request{Open: &wire.Open{Token: fmt.Sprint("calibrate", os.Getpid())}})
+	a.call(wire.Request{Open: &wire.Open{Token: rand.Text()[:10]}})
 	return a
 }
 
@@ -122,27 +121,3 @@ func alternate(pairs int, first, second func() float64) (xs, ys []float64, secon
 	}
 	return values[0], values[1], time.Since(began).Seconds() / float64(pairs)
 }
-
-func logRatios(xs, ys []float64) (ratios []float64) {
-	for i := range xs {
-		ratios = append(ratios, math.Log(ys[i]/xs[i]))
-	}
-	return ratios
-}
-
-func logs(values []float64) []float64 {
-	return logRatios(slices.Repeat([]float64{1}, len(values)), values)
-}
-
-func deviation(values []float64) float64 {
-	_, sd := stats.MeanSD(values)
-	return sd
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-func change(share float64) string  { return fmt.Sprintf("%+.1f%%", 100*share) }

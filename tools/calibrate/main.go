@@ -6,7 +6,6 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
 	"log"
 	"os"
 	"os/signal"
@@ -27,6 +26,8 @@ type calibration struct {
 	effort float64
 	// match, if set, keeps only the benchmarks that contain it.
 	match string
+	// quietRuns serve both the false alarms and decisiveness.
+	quietRuns []equalRun
 }
 
 type figure struct {
@@ -36,6 +37,7 @@ type figure struct {
 
 var figures = []figure{
 	{"agreement", (*calibration).agreement},
+	{"turns", (*calibration).turns},
 	{"answer", (*calibration).timeToAnswer},
 	{"alarms", (*calibration).falseAlarms},
 	{"sensitivity", (*calibration).sensitivity},
@@ -70,11 +72,11 @@ func main() {
 
 func calibrate() (err error) {
 	c := &calibration{}
-	only := flag.String("only", "", "comma-separated figures: agreement, answer, alarms, sensitivity, decisiveness, overhead, drift")
+	only := flag.String("only", "", "comma-separated figures: agreement, turns, answer, alarms, sensitivity, decisiveness, overhead, drift")
 	flag.StringVar(&c.osdelta, "osdelta", "./osdelta", "the binary to calibrate")
 	flag.StringVar(&c.driftDir, "drift-dir", "", "keep the saved runs for drift here, and count those of earlier calibrations")
 	flag.Float64Var(&c.effort, "effort", 1, "scale every count of runs, for a quick look while tuning")
-	flag.StringVar(&c.match, "match", "", "limit agreement and answer to the benchmarks whose name contains this")
+	flag.StringVar(&c.match, "match", "", "limit agreement, turns and answer to the benchmarks whose name contains this")
 	flag.Parse()
 
 	defer func() {
@@ -112,19 +114,3 @@ func calibrate() (err error) {
 }
 
 func (c *calibration) times(n int) int { return max(int(float64(n)*c.effort), 3) }
-
-// table starts a Markdown table, and row adds to it.
-func table(title string, columns ...string) {
-	fmt.Printf("\n## %s\n\n", title)
-	row(columns...)
-	row(slices.Repeat([]string{"---"}, len(columns))...)
-}
-
-func row(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
-
-func met(ok bool) string {
-	if ok {
-		return "met"
-	}
-	return "**missed**"
-}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/stats"
+	"github.com/osdelta/osdelta/internal/wire"
+)
+
+// turns checks that taking turns with another side does not change a value.
+// Agreement rests on samples taken alone.
+func (c *calibration) turns() {
+	a, b := c.startAgent(), c.startAgent()
+	defer a.close()
+	defer b.close()
+	table("A sample in turns, over one alone", "benchmark", "pairs", "change", "95% interval")
+	for _, test := range []struct {
+		bench string
+		pairs int
+	}{
+		{"syscall/basic", 200}, {"sched/pipe-1cpu", 200}, {"sched/pipe-2cpu", 200}, {"sched/pipe", 60},
+		{"ipc/unix", 100}, {"net/tcp", 100}, {"fs/stat", 100}, {"mem/memcpy", 40},
+	} {
+		if !strings.Contains(test.bench, c.match) {
+			continue
+		}
+		spec := must(bench.Select(test.bench))[0]
+		alone := a.sampler(spec)
+		b.call(wire.Request{Prepare: &wire.Task{Spec: spec}})
+		xs, ys, _ := alternate(c.times(test.pairs), func() float64 { return alone()[0].Number }, func() float64 { return inTurns(spec, a, b) })
+		e := stats.Paired(logRatios(xs, ys))
+		row(test.bench, strconv.Itoa(len(xs)), change(math.Expm1(e.Mean)), interval(e))
+	}
+}
+
+// inTurns returns the geometric mean of the agents' samples.
+func inTurns(spec bench.Spec, agents ...agent) float64 {
+	var values []float64
+	for req := (wire.Request{Sample: &wire.Task{Spec: spec, Sides: len(agents)}}); len(values) == 0; req = (wire.Request{Resume: true}) {
+		for _, a := range agents {
+			if reply := a.call(req); !reply.Paused {
+				values = append(values, reply.Result.Values[0].Number)
+			}
+		}
+	}
+	mean, _ := stats.MeanSD(logs(values))
+	return math.Exp(mean)
+}
