@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -46,18 +45,6 @@ func File(t testing.TB, name string) string {
 	return path
 }
 
-// Osdelta builds the static binary for a platform, into a directory of the test's.
-func Osdelta(t testing.TB, goos, goarch string) string {
-	t.Helper()
-	name := "osdelta"
-	if goos == "windows" {
-		name += ".exe"
-	}
-	path := filepath.Join(t.TempDir(), name)
-	Build(t, "github.com/osdelta/osdelta/cmd/osdelta", goos, goarch, path)
-	return path
-}
-
 // Build builds a main package of this module statically.
 func Build(t testing.TB, pkg, goos, goarch, path string) {
 	t.Helper()
@@ -66,12 +53,6 @@ func Build(t testing.TB, pkg, goos, goarch, path string) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("go build %s: %v\n%s", pkg, err, out)
 	}
-}
-
-// Agent builds the agent for this machine's architecture.
-func Agent(t testing.TB) string {
-	t.Helper()
-	return Osdelta(t, "linux", runtime.GOARCH)
 }
 
 var update = flag.Bool("update", false, "rewrite golden files")

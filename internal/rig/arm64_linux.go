@@ -1,12 +1,15 @@
 package rig
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // OnArm64 builds the current package's tests for arm64, and runs those that
@@ -23,9 +26,28 @@ func OnArm64(t *testing.T, pattern string) {
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building for arm64: %v\n%s", err, out)
 	}
-	out, err := exec.CommandContext(t.Context(), qemu, binary, "-test.v", "-test.timeout=5m", "-test.run", pattern).CombinedOutput()
+	out, err := emulate(t, qemu, binary, pattern)
+	// A child that QEMU 7.2 forks while another thread starts can deadlock in the emulator.
+	for retries := 2; retries > 0 && strings.Contains(string(out), "panic: test timed out"); retries-- {
+		t.Logf("trying again after a hang:\n%s", out)
+		out, err = emulate(t, qemu, binary, pattern)
+	}
 	t.Logf("%s", out)
 	if err != nil || !strings.Contains(string(out), "--- PASS") {
 		t.Errorf("the arm64 tests did not pass (%v)", err)
 	}
+}
+
+// emulate neither waits for a deadlocked child nor leaves it behind.
+func emulate(t *testing.T, qemu, binary, pattern string) ([]byte, error) {
+	cmd := exec.CommandContext(t.Context(), qemu, binary, "-test.v", "-test.timeout=1m", "-test.run", pattern)
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	out, err := cmd.CombinedOutput()
+	if cmd.Process != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	}
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
+	return out, err
 }
