@@ -67,6 +67,7 @@ func Main() int {
 	root.SetArgs(a.args)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	refuseUnknownTopics(root)
 	return a.exit(root.ExecuteC())
 }
 

@@ -3,21 +3,29 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/osdelta/osdelta/internal/analysis"
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/shellword"
 )
 
 // adviceSections has one for each side but the baseline. The last ends with
 // the commands that settle the unknowns of all.
 func adviceSections(r *analysis.Report) document {
+	advice := r.Advice
+	// Who times only their own commands has not asked about other kinds of work.
+	if !slices.ContainsFunc(r.Rows, func(row analysis.Row) bool { return !strings.HasPrefix(row.Bench, bench.CommandPrefix) }) {
+		advice = slices.DeleteFunc(slices.Clone(advice), unmeasured)
+	}
 	var sides groups[string]
-	for _, a := range r.Advice {
+	for _, a := range advice {
 		sides.add(a.Side)
 	}
 	var d document
 	for _, side := range sides.keys {
 		t := &table{Columns: []column{{Head: "work"}, {Head: "outcome"}, {Head: "evidence", Wrap: true}}, NoteHead: "rests on"}
-		for _, a := range r.Advice {
+		for _, a := range advice {
 			if a.Side == side {
 				t.Rows = append(t.Rows, adviceRow(a))
 			}
@@ -29,10 +37,15 @@ func adviceSections(r *analysis.Report) document {
 		d = append(d, s)
 	}
 	if len(d) > 0 {
-		settle(&d[len(d)-1], r)
+		settle(&d[len(d)-1], advice, r.Shell)
+		if len(advice) < len(r.Advice) {
+			d[len(d)-1].say(quiet, "Other kinds of work were not measured. `--bench apps` adds them.")
+		}
 	}
 	return d
 }
+
+func unmeasured(a analysis.Advice) bool { return a.Evidence == "" && len(a.Rows) == 0 }
 
 func adviceRow(a analysis.Advice) row {
 	outcome := cell{Text: string(a.Outcome)}
@@ -46,7 +59,7 @@ func adviceRow(a analysis.Advice) row {
 	}
 	r := row{Cells: []cell{{Text: a.Work}, outcome, {Text: string(a.Evidence)}}}
 	switch detail := cmp.Or(a.Detail, series(a.Rows, 4)); {
-	case a.Evidence == "" && len(a.Rows) == 0:
+	case unmeasured(a):
 		r.Cells[2] = cell{Text: detail, Tone: quiet}
 	case detail != "":
 		r.Notes = []string{oneLine(detail)}
@@ -56,9 +69,9 @@ func adviceRow(a analysis.Advice) row {
 
 // settle adds the commands that would settle the unknowns. One with a blank in
 // it cannot be pasted, so it becomes a hint where there are others.
-func settle(s *section, r *analysis.Report) {
+func settle(s *section, advice []analysis.Advice, shell shellword.Shell) {
 	var all []analysis.Rerun
-	for _, a := range r.Advice {
+	for _, a := range advice {
 		if a.Rerun != nil {
 			all = append(all, *a.Rerun)
 		}
@@ -75,7 +88,7 @@ func settle(s *section, r *analysis.Report) {
 		s.say(normal, "To settle what is unknown, run this on each side and compare the files:")
 	}
 	for _, rerun := range analysis.MergeReruns(shown) {
-		s.add(block{Command: r.Shell.Line(rerun.Args()...)})
+		s.add(block{Command: shell.Line(rerun.Args()...)})
 	}
 	if len(shown) < len(all) {
 		s.say(quiet, "Add `--cmd 'NAME=COMMAND'` to measure your own work too.")

@@ -175,3 +175,12 @@ func BenchmarkMillionSamples(b *testing.B) {
 		})
 	}
 }
+
+func TestOwnCommandsAloneGetNoOtherAdvice(t *testing.T) {
+	r := newRun(10, "old", "new").command("tests", [3]float64{10, 8, 1}, [3]float64{9, 7, 1}).report()
+	got := rendered(t, "text", r, Options{})
+	if _, advice, _ := strings.Cut(got, "Is it worth it?"); !strings.Contains(advice, "cmd/tests") || !strings.Contains(advice, "--bench apps") ||
+		strings.Contains(advice, "containers") || strings.Contains(advice, "app/redis") {
+		t.Error(got)
+	}
+}

@@ -16,6 +16,7 @@ const (
 	// POSIX is bash, zsh and their like.
 	POSIX Shell = iota
 	// PowerShell is also read by cmd.exe, unless a word holds $, % or a quote.
+	// Before 7.3 it passes no double quote on to a program, however that is written.
 	PowerShell
 )
 
