@@ -37,9 +37,10 @@ func Main() {
 }
 
 func runAgent(args []string) error {
-	// Catching SIGPIPE turns a dead controller into a write error, after which
-	// the agent can still clean up.
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// Catching SIGPIPE turns a dead controller or worker into a write error, after
+	// which the agent can still clean up. Children would inherit ignoring it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	if len(args) > 0 {
 		defer os.RemoveAll(args[0])

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/bench/raw"
 	"github.com/osdelta/osdelta/internal/tail"
 	"github.com/osdelta/osdelta/internal/wire"
 )
@@ -98,7 +99,7 @@ func (w *worker) outcome(ctx context.Context) wire.Outcome {
 	detail := ""
 	select {
 	case out := <-answer:
-		if out != nil {
+		if out != nil && out.Error != raw.ErrKilled.Error() { // that was the timeout itself
 			detail = out.Error
 		}
 	case <-time.After(2 * abortGrace):

@@ -26,7 +26,7 @@ func fsCatalogue() []Benchmark {
 		Timed:   "Opens a directory of 64 files, reads it to the end with `getdents64`, and closes it, with warm caches. The listing's length is checked.",
 		Matters: "`find`, globs, editors' file trees, and anything else that walks a project.",
 	}, {
-		Name: "fs/read", Version: 2, Metrics: []Metric{Bandwidth}, Slice: steadySlice, Turns: steadyTurns, Params: file,
+		Name: "fs/read", Version: 2, Metrics: []Metric{Bandwidth}, Slice: unevenSlice, Params: file,
 		Summary: "read a cached file",
 		Timed: "Opens a file, reads it in 128 KiB blocks, checking each, and closes it. It was read just before, so on a local filesystem " +
 			"this times the page cache and not the disk. A shared filesystem that keeps no cache fetches it from its server each time.",

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"time"
 	"unique"
 )
 
@@ -58,11 +57,6 @@ type Value struct {
 // Values are the numbers of one sample. In JSON they are an object keyed by
 // metric; in memory a slice, because a record can hold millions.
 type Values []Value
-
-// PerOp gives the latency and rate of ops operations that took elapsed.
-func PerOp(elapsed time.Duration, ops float64) Values {
-	return Values{Latency.Is(elapsed.Seconds() / ops), Rate.Is(ops / elapsed.Seconds())}
-}
 
 // Get returns the named metric's number.
 func (vs Values) Get(metric string) (float64, bool) {

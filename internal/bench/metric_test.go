@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"time"
 )
 
 func TestValuesKeepOrderAndPrecisionInJSON(t *testing.T) {
@@ -35,11 +34,8 @@ func TestValuesAreOnlyNumbers(t *testing.T) {
 	}
 }
 
-func TestPerOp(t *testing.T) {
-	vs := PerOp(2*time.Second, 8)
-	if !slices.Equal(vs, Values{Latency.Is(0.25), Rate.Is(4)}) {
-		t.Errorf("PerOp = %v", vs)
-	}
+func TestGet(t *testing.T) {
+	vs := Values{Latency.Is(0.25), Rate.Is(4)}
 	if n, ok := vs.Get(Rate.Name); n != 4 || !ok {
 		t.Errorf("Get(rate) = %v, %v", n, ok)
 	}

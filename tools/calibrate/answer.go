@@ -22,11 +22,11 @@ type race struct {
 }
 
 var races = []race{
-	{"syscall/basic", 200, "perf bench syscall basic -l %d", []int{10_000_000, 1_000_000, 100_000, 10_000}, 5},
-	{"sched/pipe-1cpu", 200, "taskset -c 0 perf bench sched pipe -l %d", []int{100_000, 10_000, 1000}, 5},
+	{"syscall/basic", 100, "perf bench syscall basic -l %d", []int{10_000_000, 1_000_000, 100_000, 10_000, 1000}, 5},
+	{"sched/pipe-1cpu", 100, "taskset -c 0 perf bench sched pipe -l %d", []int{100_000, 10_000, 1000, 100}, 5},
 	{"mem/memcpy:size=1GiB", 14, "perf bench mem memcpy -s 1GB -f default -l %d", []int{1, 4}, 5},
-	{"sched/pipe", 30, "perf bench sched pipe -l %d", []int{100_000, 10_000}, 1},
-	{"sched/messaging:groups=20:loops=100", 8, "perf bench sched messaging -g 20 -l %d", []int{100}, 1},
+	{"sched/pipe", 40, "perf bench sched pipe -l %d", []int{100_000, 10_000, 1000}, 1},
+	{"sched/messaging:groups=20:loops=100", 24, "perf bench sched messaging -g 20 -l %d", []int{100}, 1},
 }
 
 // secondsToOnePercent is how long pairs of this noise and cost take to give a
@@ -72,11 +72,12 @@ func (c *calibration) ourTime(r race) float64 {
 	return elapsed - inRounds + secondsToOnePercent(ratios, inRounds/float64(rounds))
 }
 
-// perfTime takes eight pairs, or more where they are quick.
+// perfTime takes 24 pairs, fewer where they are slow and more where they are quick.
 func (c *calibration) perfTime(line string) float64 {
 	perf, began := c.perf(line), time.Now()
 	perf()
-	pairs := max(8, int(2/time.Since(began).Seconds()))
+	once := time.Since(began).Seconds()
+	pairs := max(8, min(24, int(50/once)), int(5/once))
 	xs, ys, secondsEach := alternate(c.times(pairs), perf, perf)
 	return secondsToOnePercent(logRatios(xs, ys), secondsEach)
 }

@@ -34,6 +34,20 @@ func (c *calibration) turns() {
 		e := stats.Paired(logRatios(xs, ys))
 		row(test.bench, strconv.Itoa(len(xs)), change(math.Expm1(e.Mean)), interval(e))
 	}
+	c.confinement()
+}
+
+// confinement checks that osdelta's own processes stay out of the timed region.
+// These benchmarks pin themselves to the first CPU, so it should not matter
+// whether the agent and the worker must share it.
+func (c *calibration) confinement() {
+	table("`local` over `local:cpus=0`, on pinned benchmarks", "benchmark", "change", "95% interval")
+	rows, _ := c.compare("local:cpus=0", "local", "--rounds", strconv.Itoa(c.times(40)), "--bench", "syscall/basic,sched/pipe-1cpu,sched/futex,ipc/unix,net/tcp,fs/stat")
+	for _, r := range rows {
+		if cell := r.Sides[1]; cell.Low != nil {
+			row(r.Label, change(*cell.Change), change(*cell.Low)+" to "+change(*cell.High))
+		}
+	}
 }
 
 // inTurns returns the geometric mean of the agents' samples.

@@ -1,6 +1,7 @@
 package native_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -223,4 +224,25 @@ func TestTurnsNeedRoomForEverySide(t *testing.T) {
 			t.Errorf("%d sides: %+v", sides, out)
 		}
 	}
+}
+
+func TestAnAgentOutlivesItsPausedWorker(t *testing.T) {
+	a, spec := agenttest.Start(t, wire.Open{}), native.OneSpec(t, "syscall/basic")
+	a.Call(wire.Request{Sample: &wire.Task{Spec: spec, Sides: 2}})
+	family := generations()
+	if err := unix.Kill(family[1][0], unix.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	for _, pid := range []int{family[1][0], family[2][0]} { // both hold the worker's input
+		for fds, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid)); len(fds) > 0; fds, _ = os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid)) {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	if out := a.Call(wire.Request{Resume: true}); !strings.Contains(out.Error, "was killed") {
+		t.Errorf("%+v", out)
+	}
+	if out := a.Measure(spec, 0); out.Result == nil {
+		t.Errorf("afterwards: %+v", out)
+	}
+	wantOnlyTheAgent(t)
 }

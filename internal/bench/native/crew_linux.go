@@ -18,8 +18,8 @@ const anyCPU = -1
 // program, and all but work may be nil.
 type task struct {
 	cpu int
-	// partner marks a task that only serves another. Its time is not taken.
-	partner bool
+	// paired marks both tasks of a pair, and partner the one whose time is not taken.
+	paired, partner bool
 	// setup runs once. before and after run around each pass, untimed, and no
 	// task's before overlaps another's work.
 	setup, before, after func()
@@ -52,7 +52,7 @@ type crew struct {
 	roams bool
 	// hasBefore adds that phase to each pass.
 	hasBefore bool
-	// done counts each task's operations so far, warm-up included.
+	// done counts an unpaired task's operations so far, untimed ones included.
 	done int64
 }
 
@@ -157,6 +157,10 @@ func (c *crew) serve(p *raw.Program, t task, accounts ...raw.Int) {
 			t.work(c.batchOps)
 			readClock()
 		})
+		if t.paired {
+			// Else the partner ends first, and wakes the worker inside the last batch.
+			t.work(p.Cell(1))
+		}
 		account(&log.usage[1])
 		optional(t.after)
 	})

@@ -79,5 +79,5 @@ func (c *crew) faults(unit int, advice raw.Int, inspect func(region raw.Buffer) 
 	if _, err := c.run(1, int64(size/unit)); err != nil {
 		return timing{}, err
 	}
-	return c.medianPass(faultPasses, int64(size/unit), func() error { return inspect(region) })
+	return c.fixedPasses(faultPasses, int64(size/unit), func() error { return inspect(region) })
 }

@@ -15,7 +15,7 @@ const markStride = 4096 + 8
 func memcpy(copiers func() []raw.Copier) bench.Measurement {
 	return bench.Measurement{Check: checkBuffers(2), Sample: sampler(func(c *crew) (bench.Result, error) {
 		copier := copiers()[0]
-		result, err := c.copies(func(p *raw.Program, to, from raw.Cell, size raw.Int) {
+		result, err := c.copies(func(p *raw.Program, to, from, size raw.Int) {
 			p.Run("copy", copier.Routine, to, from, size)
 		})
 		result.Tool = "memcpy " + copier.Name
@@ -23,12 +23,13 @@ func memcpy(copiers func() []raw.Copier) bench.Measurement {
 	})}
 }
 
-func (c *crew) copies(move func(p *raw.Program, to, from raw.Cell, size raw.Int)) (bench.Result, error) {
+func (c *crew) copies(move func(p *raw.Program, to, from, size raw.Int)) (bench.Result, error) {
 	size := share(c.job, 8)
 	return c.sweep(size, func(p *raw.Program, _ int) task {
-		from, to := p.Cell(0), p.Cell(0)
+		buffers, stages := resident(p, 2, size)
+		from, to := buffers[0], buffers[1]
 		return task{
-			stages: append(mapResident(p, size, from, to), func() {
+			stages: append(stages, func() {
 				p.Run("mark", raw.Touch, from, raw.Int(size-7), raw.Int(markStride), raw.Int(1))
 			}),
 			work:  each(p, func() { move(p, to, from, raw.Int(size)) }),
@@ -41,9 +42,10 @@ func sampleMemset(c *crew) (bench.Result, error) {
 	const pattern raw.Int = 0x5555555555555555
 	size := share(c.job, 8)
 	return c.sweep(size, func(p *raw.Program, _ int) task {
-		to := p.Cell(0)
+		buffers, stages := resident(p, 1, size)
+		to := buffers[0]
 		return task{
-			stages: mapResident(p, size, to),
+			stages: stages,
 			work:   each(p, func() { p.Run("fill", raw.Fill, to, raw.Int(size), pattern) }),
 			after:  func() { expectMarks(p, "the sum of the filled words", to, size, markStride, pattern) },
 		}

@@ -31,26 +31,23 @@ func share(job bench.Job, unit int) int {
 // turns must draw on those alike.
 const mapStages = 64
 
-// mapResident returns the stages that set each address to new memory with real
-// pages of its own. Filling them in by the call is cheaper than a fault for
-// each. Like perf, it leaves huge pages to the system's policy.
-func mapResident(p *raw.Program, size int, addrs ...raw.Cell) []func() {
-	stages := []func(){func() {
-		for _, addr := range addrs {
-			p.Call("mmap", unix.SYS_MMAP, raw.Int(0), raw.Int(size), readWrite, anonymous, raw.Int(-1)).Into(addr)
-		}
-	}}
-	at, part := p.Cell(0), ((size-1)/mapStages/hugePage+1)*hugePage
+// resident returns the addresses of n buffers, and the stages that give them
+// real pages of their own. Filling those in by the call is cheaper than a fault
+// for each. Like perf, it leaves huge pages to the system's policy. Buffers and
+// parts are aligned to them, or each part would split one that the last had made.
+func resident(p *raw.Program, n, size int) (addrs []raw.Int, stages []func()) {
+	for range n {
+		addrs = append(addrs, p.Reserve(size, hugePage))
+	}
+	part := ((size-1)/mapStages/hugePage + 1) * hugePage
 	for offset := 0; offset < size; offset += part {
 		stages = append(stages, func() {
 			for _, addr := range addrs {
-				p.Assign(at, addr)
-				p.Add(at, raw.Int(offset))
-				p.Call("mmap", unix.SYS_MMAP, at, raw.Int(min(part, size-offset)), readWrite, anonymous|unix.MAP_FIXED|unix.MAP_POPULATE, raw.Int(-1))
+				p.Call("mmap", unix.SYS_MMAP, addr+raw.Int(offset), raw.Int(min(part, size-offset)), readWrite, anonymous|unix.MAP_FIXED|unix.MAP_POPULATE, raw.Int(-1))
 			}
 		})
 	}
-	return stages
+	return addrs, stages
 }
 
 // remap puts a new, untouched mapping in the place of b.

@@ -84,14 +84,12 @@ func (c *crew) team(member func(p *raw.Program, index int) task) error {
 }
 
 // solo adds one unpinned process.
-func (c *crew) solo(r role) { c.processes(on(anyCPU, r)) }
-
-func on(cpu int, r role) role {
-	return func(p *raw.Program) task {
+func (c *crew) solo(r role) {
+	c.processes(func(p *raw.Program) task {
 		t := r(p)
-		t.cpu = cpu
+		t.cpu = anyCPU
 		return t
-	}
+	})
 }
 
 // pair adds a timed task and its partner, with c.processes or c.threads.
@@ -100,10 +98,13 @@ func pair(add func(...role), pl placement, timed, partner role) error {
 	if err != nil {
 		return err
 	}
-	add(on(first, timed), on(second, func(p *raw.Program) task {
-		t := partner(p)
-		t.partner = true
-		return t
-	}))
+	member := func(r role, cpu int, partner bool) role {
+		return func(p *raw.Program) task {
+			t := r(p)
+			t.cpu, t.paired, t.partner = cpu, true, partner
+			return t
+		}
+	}
+	add(member(timed, first, false), member(partner, second, true))
 	return nil
 }

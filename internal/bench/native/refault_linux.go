@@ -35,7 +35,7 @@ func sampleRefault(c *crew) (bench.Result, error) {
 	if err := c.start(); err != nil {
 		return bench.Result{}, err
 	}
-	t, err := c.medianPass(1, int64(pieces.count*pieces.size)/int64(os.Getpagesize()), nil)
+	t, err := c.fixedPasses(1, int64(pieces.count*pieces.size)/int64(os.Getpagesize()), nil)
 	if err != nil {
 		return bench.Result{}, err
 	}

@@ -28,7 +28,7 @@ func TestBrokenRunsAreCaught(t *testing.T) {
 		want    string
 	}{
 		"a copy that copies nothing": {"mem/memcpy:size=1MiB", func(c *crew) (bench.Result, error) {
-			return c.copies(func(*raw.Program, raw.Cell, raw.Cell, raw.Int) {})
+			return c.copies(func(*raw.Program, raw.Int, raw.Int, raw.Int) {})
 		}, "the marks in the copy: got 0"},
 		"a sweep that faults": {"mem/memset:size=1MiB", func(c *crew) (bench.Result, error) {
 			b, err := c.Private(1<<20, hugePage)

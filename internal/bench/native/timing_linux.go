@@ -37,7 +37,7 @@ const (
 	// eighth, so that a preemption does not spoil the sample. It suits operations
 	// that all cost about the same. A median would jump where the machine has two speeds.
 	trimmed reduction = iota
-	// mean is of long batches. It suits operations whose rare slow cases are part of their cost.
+	// mean leaves nothing out. It suits operations whose rare slow cases are part of their cost.
 	mean
 )
 
@@ -71,8 +71,10 @@ func (c *crew) measure(how reduction) (timing, error) {
 		return timing{}, err
 	}
 	tasks, loops := len(c.timed()), int64(c.job.Spec.Count("loops"))
-	if tasks > 1 {
-		how = mean // tasks drift apart, so only the whole span says what they did together
+	// Several tasks drift apart, so only the whole span says what they did together.
+	// An unpinned pair's changing place among the CPUs is part of its cost.
+	if tasks > 1 || c.roams {
+		how = mean
 	}
 	// No side's set-up or clearing away may come between the timed parts of a round.
 	c.job.EndTurn()
@@ -85,8 +87,8 @@ func (c *crew) measure(how reduction) (timing, error) {
 	}
 	var t timing
 	var err error
-	if b, _ := c.job.Spec.Benchmark(); b.Turns > 0 && how == trimmed && loops == 0 {
-		t, err = inTurns(c.runAfter, c.job.Slice, b.Turns, c.job.EndTurn)
+	if b, _ := c.job.Spec.Benchmark(); b.Turns > 0 && tasks == 1 && loops == 0 {
+		t, err = inTurns(c.runAfter, how, c.job.Slice, b.Turns, c.job.EndTurn)
 	} else {
 		t, err = calibrated(c.run, how, c.job.Slice, loops)
 	}
@@ -94,9 +96,9 @@ func (c *crew) measure(how reduction) (timing, error) {
 	return t, err
 }
 
-// medianPass gives the median of three passes or fewer, that each have one batch of ops
+// fixedPasses gives the trimmed mean of some passes that each have one batch of ops
 // operations. inspect, if set, runs after each.
-func (c *crew) medianPass(passes int, ops int64, inspect func() error) (timing, error) {
+func (c *crew) fixedPasses(passes int, ops int64, inspect func() error) (timing, error) {
 	var all tally
 	for range passes {
 		p, err := c.run(1, ops)

@@ -9,17 +9,18 @@ const (
 	// handOverTime is a sleep at the start of a turn. Without it a task can
 	// preempt the worker that woke it, which then runs in the timed region.
 	handOverTime = 100 * time.Microsecond
-	// leadTime is untimed work after that, which takes the caches back.
-	leadTime = 250 * time.Microsecond
+	// leadTime is untimed work after that, which takes the caches back. A Unix
+	// socket on a CPU that has just run the worker needs most of it to reach its speed.
+	leadTime = time.Millisecond
 	// longOp is an operation so long that it needs no other before it.
 	longOp = 10 * time.Millisecond
 	// enoughTime ends the turns early where operations are that slow, as under emulation.
 	enoughTime = time.Second
 )
 
-// inTurns times one batch in each turn, and gives their trimmed mean. It does
-// the same work whether or not another side runs in endTurn.
-func inTurns(run func(lead int64, batches int, ops int64) (pass, error), slice time.Duration, turns int, endTurn func()) (timing, error) {
+// inTurns times one batch in each turn, and reduces them. It does the same
+// work whether or not another side runs in endTurn.
+func inTurns(run func(lead int64, batches int, ops int64) (pass, error), how reduction, slice time.Duration, turns int, endTurn func()) (timing, error) {
 	seconds, clockCost, err := warmUp(func(batches int, ops int64) (pass, error) { return run(0, batches, ops) })
 	if err != nil {
 		return timing{}, err
@@ -51,5 +52,5 @@ func inTurns(run func(lead int64, batches int, ops int64) (pass, error), slice t
 			}
 		}
 	}
-	return all.reduce(trimmed), nil
+	return all.reduce(how), nil
 }

@@ -28,7 +28,7 @@ func TestTurnsEachTimeOneBatch(t *testing.T) {
 		got, err := inTurns(func(lead int64, batches int, ops int64) (pass, error) {
 			led = led || lead > 0
 			return tc.run(batches, ops)
-		}, 16*ms, 16, func() { turns++ })
+		}, trimmed, 16*ms, 16, func() { turns++ })
 		if err != nil || math.Abs(got.seconds/tc.op.Seconds()-1) > 0.003 {
 			t.Errorf("%s: got %v s (%v), want %v", name, got.seconds, err, tc.op)
 		}
@@ -40,7 +40,7 @@ func TestTurnsEachTimeOneBatch(t *testing.T) {
 
 func TestAClockThatStopsBetweenTurnsIsAnError(t *testing.T) {
 	m := &model{op: time.Microsecond, clock: 200}
-	_, err := inTurns(func(_ int64, batches int, ops int64) (pass, error) { return m.run(batches, ops) }, time.Second, 16, func() { m.op = 0 })
+	_, err := inTurns(func(_ int64, batches int, ops int64) (pass, error) { return m.run(batches, ops) }, trimmed, time.Second, 16, func() { m.op = 0 })
 	if !errors.Is(err, errClock) {
 		t.Errorf("got %v", err)
 	}

@@ -115,6 +115,9 @@ func (g *Group) Await(n int) error {
 	return nil
 }
 
+// ErrKilled reports a process that got SIGKILL.
+var ErrKilled = errors.New("a benchmark process was killed, perhaps for lack of memory")
+
 // casualty reaps the processes that have ended, and describes one that ended badly.
 func (g *Group) casualty() error {
 	for i, pid := range g.pids {
@@ -127,7 +130,7 @@ func (g *Group) casualty() error {
 		g.pids[i] = 0
 		if status.Signaled() {
 			if status.Signal() == unix.SIGKILL {
-				return errors.New("a benchmark process was killed, perhaps for lack of memory")
+				return ErrKilled
 			}
 			return fmt.Errorf("a benchmark process died: %v", status.Signal())
 		} else if status != 0 {

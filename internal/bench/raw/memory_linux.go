@@ -55,7 +55,7 @@ func (g *Group) Shared(size int) Buffer {
 	padded := (size + lineSize - 1) &^ (lineSize - 1)
 	if padded > len(g.free) {
 		var err error
-		if g.free, err = g.mmap(max(padded, chunkSize), unix.MAP_SHARED); err != nil {
+		if g.free, err = g.mmap(max(padded, chunkSize), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED); err != nil {
 			g.err = err
 			return make(Buffer, size) // never run: it only lets the caller finish writing
 		}
@@ -90,15 +90,28 @@ func (g *Group) Text(s string) Int {
 // Private returns untouched memory of which each process gets its own copy. It
 // starts at a multiple of align, a power of two.
 func (g *Group) Private(size, align int) (Buffer, error) {
-	b, err := g.mmap(size+align, unix.MAP_PRIVATE)
+	b, err := g.mmap(size+align, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE)
 	if err != nil {
 		return nil, err
 	}
-	return b[-int(b.Addr())&(align-1):][:size], nil
+	return b.aligned(size, align), nil
 }
 
-func (g *Group) mmap(size, flags int) (Buffer, error) {
-	b, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, flags|unix.MAP_ANONYMOUS)
+// Reserve returns addresses with no memory behind them, for a task to map its
+// own at. They start at a multiple of align. Start reports any failure.
+func (g *Group) Reserve(size, align int) Int {
+	b, err := g.mmap(size+align, unix.PROT_NONE, unix.MAP_PRIVATE)
+	if err != nil {
+		g.err = err
+		return 0
+	}
+	return b.aligned(size, align).Addr()
+}
+
+func (b Buffer) aligned(size, align int) Buffer { return b[-int(b.Addr())&(align-1):][:size] }
+
+func (g *Group) mmap(size, protection, flags int) (Buffer, error) {
+	b, err := unix.Mmap(-1, 0, size, protection, flags|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return nil, &StepError{Step: "mmap", Err: err}
 	}
