@@ -5,7 +5,7 @@ func schedCatalogue() []Benchmark {
 		Name: "sched/pipe", Version: 2, Metrics: OpMetrics, Slice: roamingSlice, Turns: roamingTurns,
 		Summary: "pipe round trip between two processes",
 		Timed: "Two processes pass a 4-byte number there and back over blocking pipes, as in `perf bench sched pipe` up to perf 6.14. " +
-			"One operation is a round trip, and every reply is checked. Neither process is pinned, so they first run for 100 ms, untimed, while the scheduler places them. A sample is then the mean of 32 batches of about 2 ms, with a pause before each; `loops=` gives one unbroken run. " +
+			"One operation is a round trip, and every reply is checked. Neither process is pinned, so they first run for 100 ms, untimed, while the scheduler places them. A sample is then the mean of 32 batches of about 2 ms, less the slowest and the fastest, with a pause before each; `loops=` gives one unbroken run. " +
 			"Both register a restartable sequence, as glibc does, since the kernel updates it after each switch.",
 		Matters: "Shell pipelines, language servers, and any two programs that wait for each other. " +
 			"It depends on whether the scheduler puts the two on one CPU, which makes it noisy; the pinned variants separate the two cases.",

@@ -37,6 +37,10 @@ const (
 	// eighth, so that a preemption does not spoil the sample. It suits operations
 	// that all cost about the same. A median would jump where the machine has two speeds.
 	trimmed reduction = iota
+	// inner leaves out only the slowest batch and the fastest, so that one pause
+	// of a virtual machine does not spoil the sample. It suits unpinned pairs,
+	// whose changing place among the CPUs is part of their cost.
+	inner
 	// mean leaves nothing out. It suits operations whose rare slow cases are part of their cost.
 	mean
 )
@@ -71,10 +75,10 @@ func (c *crew) measure(how reduction) (timing, error) {
 		return timing{}, err
 	}
 	tasks, loops := len(c.timed()), int64(c.job.Spec.Count("loops"))
-	// Several tasks drift apart, so only the whole span says what they did together.
-	// An unpinned pair's changing place among the CPUs is part of its cost.
-	if tasks > 1 || c.roams {
-		how = mean
+	if tasks > 1 {
+		how = mean // tasks drift apart, so only the whole span says what they did together
+	} else if c.roams {
+		how = inner
 	}
 	// No side's set-up or clearing away may come between the timed parts of a round.
 	c.job.EndTurn()
@@ -172,10 +176,16 @@ func (t *tally) add(p pass, ops int64) {
 }
 
 func (t *tally) reduce(how reduction) timing {
-	if how == mean {
-		return timing{seconds: t.spent.Seconds() / float64(t.ops), counters: t.counters}
+	result := timing{counters: t.counters}
+	switch how {
+	case trimmed:
+		result.seconds = trimmedMean(t.seconds)
+	case inner:
+		result.seconds = meanWithout(1, t.seconds)
+	case mean:
+		result.seconds = t.spent.Seconds() / float64(t.ops)
 	}
-	return timing{seconds: trimmedMean(t.seconds), counters: t.counters}
+	return result
 }
 
 var errClock = errors.New("self-check failed: more operations took no more time; the clock may be broken")
@@ -212,8 +222,13 @@ func divide(slice time.Duration, how reduction, seconds float64, clockCost time.
 }
 
 // trimmedMean leaves out an eighth at each end, rounded up. Of three values it is the median.
-func trimmedMean[T time.Duration | float64](values []T) (sum T) {
-	cut := min((len(values)+7)/8, (len(values)-1)/2)
+func trimmedMean[T time.Duration | float64](values []T) T {
+	return meanWithout((len(values)+7)/8, values)
+}
+
+// meanWithout leaves out cut values at each end, as long as some remain.
+func meanWithout[T time.Duration | float64](cut int, values []T) (sum T) {
+	cut = min(cut, (len(values)-1)/2)
 	kept := slices.Sorted(slices.Values(values))[cut : len(values)-cut]
 	for _, v := range kept {
 		sum += v

@@ -3,6 +3,7 @@ package native
 import (
 	"errors"
 	"math"
+	"slices"
 	"testing"
 	"time"
 )
@@ -55,5 +56,12 @@ func TestTrimmedMean(t *testing.T) {
 		if got := trimmedMean(values); got != want {
 			t.Errorf("%v gave %v, want %v", values, got, want)
 		}
+	}
+}
+
+func TestUnpinnedPairsKeepAllButOneSlowBatch(t *testing.T) {
+	seconds := slices.Concat(slices.Repeat([]float64{1}, 28), []float64{11, 11, 11, 500})
+	if got := (&tally{seconds: seconds}).reduce(inner).seconds; got != 2 {
+		t.Errorf("got %v, want 2", got)
 	}
 }
