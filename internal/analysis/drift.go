@@ -8,8 +8,8 @@ import (
 )
 
 // Drift is the deviation of a benchmark from one recording to the next that is
-// assumed where the recordings cannot show it. The figures are those of
-// docs/accuracy.md, and each measured benchmark stands for its family.
+// assumed where the recordings cannot show it. docs/accuracy.md has the
+// measurements, and each measured benchmark stands for its family.
 func Drift(name string) float64 {
 	switch {
 	case name == bench.Control:

@@ -58,7 +58,7 @@ func (c *calibration) agreement() {
 	defer stopRedis()
 	table("Agreement", "benchmark", "peer", "pairs", "osdelta over peer", "95% interval", "medians", "peer's noise", "target")
 	for _, p := range c.peers(socket) {
-		if !strings.Contains(p.bench, c.match) {
+		if !c.match.MatchString(p.bench) {
 			continue
 		}
 		sample := a.sampler(must(bench.Select(p.bench))[0])

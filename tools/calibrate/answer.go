@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/record"
@@ -42,7 +41,7 @@ func secondsToOnePercent(ratios []float64, secondsEach float64) float64 {
 func (c *calibration) timeToAnswer() {
 	table("Seconds to a ±1% interval", "benchmark", "osdelta", "perf, study's loops", "sooner", "perf at its best", "target")
 	for _, r := range races {
-		if !strings.Contains(r.bench, c.match) {
+		if !c.match.MatchString(r.bench) {
 			continue
 		}
 		ours := c.ourTime(r)
@@ -51,8 +50,8 @@ func (c *calibration) timeToAnswer() {
 			theirs = append(theirs, c.perfTime(fmt.Sprintf(r.perf, loops)))
 		}
 		best := slices.Min(theirs)
-		row(r.bench, fmt.Sprintf("%.3g", ours), fmt.Sprintf("%.3g", theirs[0]), fmt.Sprintf("%.1f×", theirs[0]/ours),
-			fmt.Sprintf("%.3g (-l %d)", best, r.loops[slices.Index(theirs, best)]),
+		row(r.bench, threeDigits(ours), threeDigits(theirs[0]), fmt.Sprintf("%.1f×", theirs[0]/ours),
+			fmt.Sprintf("%s (-l %d)", threeDigits(best), r.loops[slices.Index(theirs, best)]),
 			fmt.Sprintf("%g×: %s; best: %s", r.sooner, met(theirs[0]/ours >= r.sooner), met(ours <= best)))
 	}
 }

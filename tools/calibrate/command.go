@@ -78,7 +78,7 @@ func (c *calibration) overhead() {
 	for _, test := range []struct {
 		name, shell string
 		pairs, runs int
-	}{{"`true`", "true", 20, 30}, {"1 s of CPU", c.spinCommand(c.spinsFor(time.Second)), 16, 1}} {
+	}{{"`true`", "true", 20, 30}, {"1 s of CPU", c.spinCommand(c.spinsFor(time.Second)), 60, 1}} {
 		sample := a.sampler(bench.Command("x", test.shell, ""))
 		var theirs, ours [3][]float64
 		alternate(c.times(test.pairs), func() float64 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/stats"
@@ -53,4 +54,9 @@ func met(ok bool) string {
 		return "met"
 	}
 	return "**missed**"
+}
+
+// threeDigits rounds, and writes no exponent.
+func threeDigits(v float64) string {
+	return strconv.FormatFloat(must(strconv.ParseFloat(fmt.Sprintf("%.3g", v), 64)), 'f', -1, 64)
 }

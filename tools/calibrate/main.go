@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,8 +25,8 @@ type calibration struct {
 	dir, driftDir string
 	// effort scales every count of runs.
 	effort float64
-	// match, if set, keeps only the benchmarks that contain it.
-	match string
+	// match picks benchmarks.
+	match *regexp.Regexp
 	// quietRuns serve both the false alarms and decisiveness.
 	quietRuns []equalRun
 }
@@ -76,7 +77,7 @@ func calibrate() (err error) {
 	flag.StringVar(&c.osdelta, "osdelta", "./osdelta", "the binary to calibrate")
 	flag.StringVar(&c.driftDir, "drift-dir", "", "keep the saved runs for drift here, and count those of earlier calibrations")
 	flag.Float64Var(&c.effort, "effort", 1, "scale every count of runs, for a quick look while tuning")
-	flag.StringVar(&c.match, "match", "", "limit agreement, turns and answer to the benchmarks whose name contains this")
+	match := flag.String("match", "", "limit agreement, turns and answer to the benchmarks that match this regular expression")
 	flag.Parse()
 
 	defer func() {
@@ -87,6 +88,7 @@ func calibrate() (err error) {
 			}
 		}
 	}()
+	c.match = must(regexp.Compile(*match))
 	var stop context.CancelFunc
 	c.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

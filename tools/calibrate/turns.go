@@ -3,7 +3,6 @@ package main
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/stats"
@@ -24,7 +23,7 @@ func (c *calibration) turns() {
 		{"syscall/basic", 200}, {"sched/pipe-1cpu", 200}, {"sched/pipe-2cpu", 200}, {"sched/pipe", 60},
 		{"ipc/unix", 100}, {"net/tcp", 100}, {"fs/stat", 100}, {"mem/memcpy", 40},
 	} {
-		if !strings.Contains(test.bench, c.match) {
+		if !c.match.MatchString(test.bench) {
 			continue
 		}
 		spec := must(bench.Select(test.bench))[0]
