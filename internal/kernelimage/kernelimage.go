@@ -54,9 +54,13 @@ func Identify(f io.ReaderAt, size int64) (k Image, err error) {
 	return k, err
 }
 
-// Release returns the release of an image in memory, or "" if it is no kernel.
+// Release returns the release of an image in memory, or "" if it names none.
+// It also takes formats that Identify refuses, since WSL may boot them.
 func Release(image []byte) string {
-	k, _ := Identify(bytes.NewReader(image), int64(len(image)))
+	k, err := Identify(bytes.NewReader(image), int64(len(image)))
+	if err != nil {
+		k.Release, _ = bannerRelease(bytes.NewReader(image))
+	}
 	return k.Release
 }
 

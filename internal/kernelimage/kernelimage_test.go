@@ -13,10 +13,12 @@ func TestRelease(t *testing.T) {
 	copy(vmlinux, "\x7fELF")
 	vmlinux[18] = 62
 	copy(vmlinux[4096:], "Linux version %s (x)\x00Linux version 6.6.87.2-WSL2+ (root@x)")
-	if got := Release(vmlinux); got != "6.6.87.2-WSL2+" {
-		t.Errorf("an uncompressed image gave %q", got)
+	for _, image := range [][]byte{vmlinux, vmlinux[4096:]} {
+		if got := Release(image); got != "6.6.87.2-WSL2+" {
+			t.Errorf("an uncompressed image gave %q", got)
+		}
 	}
-	for _, other := range [][]byte{nil, vmlinux[4096:]} {
+	for _, other := range [][]byte{nil, vmlinux[:4096]} {
 		if got := Release(other); got != "" {
 			t.Errorf("no kernel gave %q", got)
 		}
