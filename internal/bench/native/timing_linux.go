@@ -213,13 +213,20 @@ func warmUp(run runner) (seconds float64, clockCost time.Duration, err error) {
 func divide(slice time.Duration, how reduction, seconds float64, clockCost time.Duration) (batches int, ops int64) {
 	// A clock that did not move between two readings is too coarse for short batches.
 	if how == mean || clockCost == 0 {
-		return 1, int64(math.Ceil(max(slice, batchTime).Seconds() / seconds))
+		return 1, opsIn(max(slice, batchTime), seconds)
 	}
-	batch := max(batchTime, min(clockShare*clockCost, slice/minBatches))
-	ops = int64(math.Ceil(batch.Seconds() / seconds))
+	ops = opsIn(shortestBatch(slice, clockCost), seconds)
 	batches = int(math.Round(slice.Seconds() / (float64(ops) * seconds)))
 	return min(max(batches, minBatches), maxBatches), ops
 }
+
+// shortestBatch is long enough for reading the clock to cost little of it.
+func shortestBatch(slice, clockCost time.Duration) time.Duration {
+	return max(batchTime, min(clockShare*clockCost, slice/minBatches))
+}
+
+// opsIn is how many operations of the given seconds fill d.
+func opsIn(d time.Duration, seconds float64) int64 { return int64(math.Ceil(d.Seconds() / seconds)) }
 
 // trimmedMean leaves out an eighth at each end, rounded up. Of three values it is the median.
 func trimmedMean[T time.Duration | float64](values []T) T {

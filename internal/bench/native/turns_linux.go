@@ -1,9 +1,6 @@
 package native
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 const (
 	// handOverTime is a sleep at the start of a turn. Without it a task can
@@ -25,16 +22,15 @@ func inTurns(run func(lead int64, batches int, ops int64) (pass, error), how red
 	if err != nil {
 		return timing{}, err
 	}
-	batch := max(batchTime, slice/time.Duration(turns), min(clockShare*clockCost, slice/minBatches))
+	batch := max(slice/time.Duration(turns), shortestBatch(slice, clockCost))
 	if clockCost == 0 { // too coarse for short batches
 		batch = max(batch, slice/minBatches)
 	}
-	opsIn := func(d time.Duration) int64 { return int64(math.Ceil(d.Seconds() / seconds)) }
 	var all tally
 	for misses := 0; len(all.seconds) < turns && (all.spent < enoughTime || len(all.seconds) < minBatches); {
 		endTurn()
 		for taken := len(all.seconds); len(all.seconds) == taken; {
-			lead, ops := opsIn(leadTime), opsIn(batch)
+			lead, ops := opsIn(leadTime, seconds), opsIn(batch, seconds)
 			if seconds >= longOp.Seconds() {
 				lead = 0
 			}
