@@ -30,7 +30,8 @@ type block struct {
 	// Command is one line of shell, safe to print.
 	Command string
 	Table   *table
-	// Plots are for a page only.
+	Lines   *linePlot
+	// The other plots are for a page only.
 	Changes *changePlot
 	Split   *splitPlot
 	Rounds  *roundsGallery

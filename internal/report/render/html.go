@@ -2,8 +2,9 @@ package render
 
 import (
 	"bufio"
-	_ "embed"
+	"embed"
 	"html/template"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -17,22 +18,31 @@ import (
 	"github.com/osdelta/osdelta/internal/text/units"
 )
 
-var (
-	//go:embed page.html
-	pageSource string
-	//go:embed page.css
-	pageStyle string
-)
+// pageFiles holds page.html and page.css, and the templates and styles of the plots.
+//
+//go:embed *.html *.css
+var pageFiles embed.FS
+
+func pageStyle() template.CSS {
+	var style []byte
+	names, _ := fs.Glob(pageFiles, "*.css") // the files are built in, so nothing can fail
+	for _, name := range names {
+		text, _ := pageFiles.ReadFile(name)
+		style = append(style, text...)
+	}
+	return template.CSS(style)
+}
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{
+	return template.Must(template.New("page.html").Funcs(template.FuncMap{
 		"plain":  term.OneLine,
 		"spans":  term.Spans,
 		"joints": joints,
 		"table":  (*table).notesAsColumn,
+		"lines":  (*linePlot).forPage,
 		"lead":   func(item string) string { return term.PlainLines(item)[0] },
 		"rest":   func(item string) string { return strings.Join(term.PlainLines(item)[1:], "\n") },
-	}).Parse(pageSource))
+	}).ParseFS(pageFiles, "*.html"))
 })
 
 // joints splits a name where a line may break: after a dot or a colon that
@@ -68,7 +78,7 @@ type sideCard struct {
 
 func writeHTML(w *bufio.Writer, r *report.Report, o Options) error {
 	return pageTemplate().Execute(w, page{
-		Style:    template.CSS(pageStyle),
+		Style:    pageStyle(),
 		Title:    strings.Join(sideNames(r), " vs "),
 		Answer:   r.Answer,
 		Sides:    sideCards(r),

@@ -34,6 +34,8 @@ func mdBlock(b block) string {
 	switch {
 	case b.Table != nil:
 		return mdTable(b.Table.notesAsColumn())
+	case b.Lines != nil:
+		return mdFence("", "text", b.Lines.asText(defaultWidth))
 	case b.Command != "":
 		return mdFence("", "sh", []string{b.Command})
 	case b.Items != nil:

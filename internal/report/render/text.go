@@ -72,6 +72,10 @@ func (t textWriter) block(b block) {
 	switch {
 	case b.Table != nil:
 		t.table(b.Table.mapCells(term.OneLine, term.Plain))
+	case b.Lines != nil:
+		for _, line := range b.Lines.asText(t.width) {
+			t.line(line)
+		}
 	case b.Command != "":
 		t.line("  " + b.Command)
 	case b.Items != nil:
