@@ -4,6 +4,8 @@
 // in them the matches of some Rules. A Run collects one process's matches, and
 // settles on a Figure for each rule. Neither grows with the output.
 //
+// A Recogniser needs no rules: it knows the programs in programs.go, and Go's benchmark format.
+//
 // Whatever could be read in two ways is an error that says how to decide it.
 package figure
 
