@@ -22,6 +22,7 @@ func (s *session) startStep(ctx context.Context, task wire.Task, step step) wire
 	if err != nil {
 		return outcomeOf(err)
 	}
+	job.Unscored = task.Unscored
 	before := s.readCPUUse()
 	request := workerRequest{Step: step, Job: job, InTurns: task.Sides > 1, NoReference: task.NoReference}
 	w, err := startWorker(request, timeout(task))

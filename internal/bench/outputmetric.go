@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/text/figure"
 	"github.com/osdelta/osdelta/internal/text/term"
 )
 
@@ -21,11 +22,14 @@ func commandEntry(s record.Spec) Benchmark {
 	if len(s.Metrics) == 0 {
 		return b
 	}
+	b.Version = readCommandVersion
+	if record.IsAuto(s.Metrics) {
+		return b
+	}
 	var own []record.Metric
 	for _, m := range s.Metrics {
 		own = append(own, m.Metric())
 	}
-	b.Version = readCommandVersion
 	b.Metrics = slices.Concat(own, b.Metrics)
 	return b
 }
@@ -39,6 +43,12 @@ func WithMetrics(command record.Spec, metrics []record.OutputMetric) record.Spec
 
 // CheckMetrics refuses metrics that cannot be read from one command's output.
 func CheckMetrics(metrics []record.OutputMetric) error {
+	if record.IsAuto(metrics) {
+		return nil
+	}
+	if slices.Contains(metrics, record.AutoMetric) {
+		return errors.New("metric auto stands alone: give either it, or a pattern for each figure")
+	}
 	for i, m := range metrics {
 		if err := checkMetric(m); err != nil {
 			return fmt.Errorf("metric %q: %w", m.Name, err)
@@ -63,4 +73,29 @@ func checkMetric(m record.OutputMetric) error {
 		return fmt.Errorf("%q is not a unit: write one word, such as ms, MB/s or ops/s", m.Unit)
 	}
 	return m.Rule().Check()
+}
+
+// WithoutAuto returns a command as it is without --metric auto, which measures the same.
+func WithoutAuto(s record.Spec) record.Spec {
+	if record.IsAuto(s.Metrics) && s.Version > 0 {
+		return WithMetrics(s, nil)
+	}
+	return s
+}
+
+// PartOf names one of the results that a command printed, as a benchmark of its own.
+func PartOf(command record.Spec, part string) record.Spec {
+	if part != "" {
+		command.Name += "/" + part
+	}
+	return command
+}
+
+// MetricOf describes a figure of a well-known program.
+func MetricOf(r figure.Reading) record.Metric {
+	m := record.Metric{Name: r.Name, Unit: r.Unit, Better: record.Lower, DirectionUnknown: r.Better == figure.Unknown}
+	if r.Better == figure.Higher {
+		m.Better = record.Higher
+	}
+	return m
 }

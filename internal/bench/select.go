@@ -29,7 +29,7 @@ func Select(lists ...string) ([]record.Spec, error) {
 			return nil, adviseQuotes(err, items[max(i-1, 0):i+1])
 		}
 		for _, s := range selected {
-			specs = merge(specs, s)
+			specs = Merge(specs, s)
 		}
 	}
 	return specs, nil
@@ -51,8 +51,8 @@ func adviseQuotes(err error, nearby []string) error {
 	return err
 }
 
-// merge adds s. Between equal identities, one with a fixed loop count wins.
-func merge(specs []record.Spec, s record.Spec) []record.Spec {
+// Merge adds s. Between equal identities the later wins, unless only the earlier has a fixed loop count.
+func Merge(specs []record.Spec, s record.Spec) []record.Spec {
 	i := slices.IndexFunc(specs, func(have record.Spec) bool { return Identity(have) == Identity(s) })
 	if i < 0 {
 		return append(specs, s)

@@ -1,5 +1,10 @@
 package bench
 
+import (
+	"slices"
+	"strings"
+)
+
 // A Suite is a named selection of benchmarks.
 type Suite struct {
 	Name    string
@@ -40,9 +45,26 @@ func Suites() []Suite {
 		{StandardSuite, "kernel, apps, 1 GiB copies and a Go build; the default of run", []string{
 			"kernel", "mem/memcpy:size=1GiB", "mem/memcpy-movsq:size=1GiB", "apps", "build/go",
 		}},
+		{"scaling", "system calls, faults and copies by threads, and memory by size", slices.Concat(
+			each("syscall/basic:threads=", threadCounts), each("mem/fault:threads=", threadCounts),
+			each("mem/memcpy:threads=", threadCounts), each("mem/latency:size=", cacheSizes),
+		)},
 		{"study", "the WSL 2.6.3 against 3.0.2 study, with its parameters", []string{
 			"syscall/basic:loops=10000000", "sched/pipe:loops=100000", "sched/messaging:groups=20:loops=100",
 			"mem/memcpy:size=1GiB", "mem/memcpy-movsq:size=1GiB", "build/goreleaser",
 		}},
 	}
+}
+
+// The points of the scaling suite. The sizes go from the first cache to main memory.
+const (
+	threadCounts = "1 2 4 8 16"
+	cacheSizes   = "16KiB 256KiB 4MiB 32MiB 256MiB"
+)
+
+func each(prefix, values string) (members []string) {
+	for value := range strings.FieldsSeq(values) {
+		members = append(members, prefix+value)
+	}
+	return members
 }

@@ -28,7 +28,7 @@ the candidates that it cannot test.`,
 	f.register(cmd)
 	cmd.Flags().IntVar(&maxBoots, "max-boots", job.DefaultMaxBoots, "the most boots to spend")
 	f.registerOneAtATime(cmd)
-	cmd.Flags().StringVar(&f.plan, "plan", "", "read sides and settings from a TOML `file`")
+	f.registerPlan(cmd)
 	f.report.register(cmd)
 	return cmd
 }

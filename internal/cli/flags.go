@@ -60,7 +60,7 @@ func roundsFlag(value *int) checkedFlag {
 }
 
 func metricFlag(cmd *cobra.Command, args *[]string) {
-	cmd.Flags().StringArrayVar(args, "metric", nil, "a printed `figure`: NAME:higher|lower[:UNIT]=REGEX")
+	cmd.Flags().StringArrayVar(args, "metric", nil, "a `figure`: auto, or NAME:higher|lower[:UNIT]=REGEX")
 }
 
 // reachFlags are for commands that start agents.

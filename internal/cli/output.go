@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/facts/redact"
 	"github.com/osdelta/osdelta/internal/job"
-	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/text/term"
 
 	"github.com/spf13/cobra"
@@ -18,13 +16,13 @@ import (
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/report/analysis"
 	"github.com/osdelta/osdelta/internal/report/render"
-	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/text/shellword"
 )
 
 // reportFlags are for commands that print a report.
 type reportFlags struct {
-	format, failOn string
+	format string
+	gate   gate
 	analysis.Options
 	side string
 }
@@ -32,7 +30,7 @@ type reportFlags struct {
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.format = "text"
 	choiceFlag(cmd, &f.format, "format", "text, md, json, html, csv or benchfmt", render.Formats...)
-	choiceFlag(cmd, &f.failOn, "fail-on", "exit with 4 if any verdict is this: worse", string(stats.Worse))
+	f.gate.register(cmd)
 	cmd.Flags().Var(checkedFlag{kind: "percent", set: func(text string) (err error) {
 		f.Margin, err = plan.ParseMargin(text)
 		return err
@@ -98,6 +96,7 @@ func describeRemedy(e *job.UnfinishedError) string {
 
 // report prints the report on a result, and returns the status that it calls for.
 func (a *app) report(result job.Result, f reportFlags) error {
+	f.Judged = f.gate.metrics()
 	r := result.Report(f.Options)
 	if err := render.CheckSide(f.format, r, f.side); err != nil {
 		return usage(err)
@@ -117,7 +116,7 @@ func (a *app) report(result job.Result, f reportFlags) error {
 		return err
 	}
 	a.sayPrivateReruns(render.RerunCommands(shown, options), render.RerunCommands(&private, options))
-	return a.gate(r, stats.Verdict(f.failOn))
+	return f.gate.status(r, a.Say)
 }
 
 // sayPrivateReruns gives, outside the report, the commands that redaction has kept
@@ -128,29 +127,6 @@ func (a *app) sayPrivateReruns(shown, private []string) {
 			a.Say("To settle what is unknown, with your own paths and hosts:\n  %s", command)
 		}
 	}
-}
-
-// gate turns a report into an exit status. failOn may be empty.
-func (a *app) gate(r *report.Report, failOn stats.Verdict) error {
-	anyCell := func(match func(report.Cell) bool) bool {
-		return slices.ContainsFunc(r.Rows, func(row report.Row) bool {
-			return row.Primary && slices.ContainsFunc(row.Sides, match)
-		})
-	}
-	switch {
-	case failOn != "" && anyCell(func(c report.Cell) bool { return c.Verdict == failOn }):
-		return exitStatus(exitMatched)
-	case anyCell(func(c report.Cell) bool { return c.Failures > 0 }):
-		return exitStatus(exitBenchFailed)
-	case failOn == "" || len(r.Sides) < 2:
-	case !anyCell(func(c report.Cell) bool { return c.Change != nil }):
-		// A gate must not turn green for good because a command was edited.
-		return errors.New("--fail-on has nothing to judge, since no benchmark could be compared: " +
-			"see the report, and record the baseline again")
-	case anyCell(func(c report.Cell) bool { return c.Name != r.Sides[0].Name && c.Value != nil && c.Verdict == "" }):
-		a.Say("Some results have no verdict, so --fail-on could not judge them.")
-	}
-	return nil
 }
 
 func renderOptions(w io.Writer) render.Options {

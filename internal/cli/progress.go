@@ -74,6 +74,12 @@ func (p *progress) Retrying(err error) {
 	fmt.Fprintln(p.out, term.Plain(fmt.Sprintf("Retrying after a fault on %v", err)))
 }
 
+// Dropping implements experiment.Observer.
+func (p *progress) Dropping(err error) {
+	p.clear()
+	fmt.Fprintln(p.out, term.Plain(fmt.Sprintf("Going on without %v", err)))
+}
+
 func (p *progress) clear() {
 	if p.shown {
 		fmt.Fprint(p.out, "\r\x1b[K")

@@ -136,6 +136,7 @@ Exit status: 0 done; 1 failure; 2 wrong usage; 3 done, but a benchmark failed;
 		newReportCommand(a),
 		newResumeCommand(a),
 		newExplainCommand(a),
+		newTrendCommand(a),
 		newEnvCommand(a),
 		newDoctorCommand(a),
 		newListCommand(a),

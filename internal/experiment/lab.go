@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/agent/wire"
@@ -34,13 +35,23 @@ type Lab struct {
 	Open func(plan.Target) (target.Target, error)
 	// Redactor hides private details, given the names that a side reports.
 	Redactor func(hosts, users []string) *redact.Redactor
+	// Pseudonym, if set, stands in for the name that a side reports of its node.
+	Pseudonym func(side, node string) string
 	// Timeout limits one sample, and Silence a wait for any word from an
 	// agent. Zero means the default.
 	Timeout, Silence time.Duration
 	// Observer is called only between samples.
 	Observer Observer
 
+	// live holds the sides that Ready was given, and sides those that have a target.
+	live  []plan.Side
 	sides []*side
+	// lost holds the sides that the current step has given up, and that the run may do without.
+	lost []lostSide
+	// exclusive guards the log and the observer while lanes are at work.
+	exclusive sync.Mutex
+	// isLane marks a Lab that serves one machine of a fleet, for one step.
+	isLane bool
 	// mark is when the last cost was booked.
 	mark time.Time
 	// ends is the latest that the run is expected to end.
@@ -57,35 +68,58 @@ type Observer interface {
 	Starting(side, bench string, round int, left time.Duration)
 	// Retrying announces a passing fault.
 	Retrying(err error)
+	// Dropping announces that the run goes on without a side.
+	Dropping(err error)
 }
 
 // Ready makes every side's target and, unless some side boots, brings them all
 // up. So a mistake in any of them is found before anything is measured.
 func (l *Lab) Ready(ctx context.Context, sides []plan.Side) error {
+	l.live = sides
+	var visits []schedule.Visit
 	for _, s := range sides {
+		if _, dropped := l.Log.Dropped(s.Name); dropped {
+			continue
+		}
 		if _, err := l.side(s); err != nil {
 			return fmt.Errorf("side %s: %w", s.Name, err)
 		}
+		visits = append(visits, schedule.Visit{Side: s})
 	}
 	if slices.ContainsFunc(sides, func(s plan.Side) bool { return s.Target.Boots() }) {
 		return nil
 	}
-	for _, s := range sides {
-		if err := l.Visit(ctx, schedule.Step{Visit: &schedule.Visit{Side: s}}); err != nil {
-			return err
+	return l.dropLost(l.inLanes(visits, mostStartsAtOnce, func(lane *Lab, visits []schedule.Visit) error {
+		for _, v := range visits {
+			if _, err := lane.visitTeam(ctx, v); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	}))
 }
 
 // Visit implements Visitor. Where it can, it makes the visits in Then along with
 // the first. A passing fault is logged and retried.
 func (l *Lab) Visit(ctx context.Context, step schedule.Step) error {
 	l.ends = time.Now().Add(step.Left)
-	team, err := l.formTeam(ctx, *step.Visit)
-	if err != nil {
-		return err
+	if plan.IsFleet(l.live) {
+		return l.dropLost(l.visitFleet(ctx, *step.Visit))
 	}
+	_, err := l.visitTeam(ctx, *step.Visit)
+	return l.dropLost(err)
+}
+
+// visitTeam makes a visit, with those in its Then if they can join it, and returns how many it made.
+func (l *Lab) visitTeam(ctx context.Context, first schedule.Visit) (made int, err error) {
+	team, err := l.formTeam(ctx, first)
+	if err != nil {
+		return 0, err
+	}
+	return len(team), l.work(ctx, team)
+}
+
+func (l *Lab) work(ctx context.Context, team team) error {
 	for {
 		// A side that was lost comes up again while the others wait.
 		if err := l.bringAllUp(ctx, team); err != nil {
@@ -115,10 +149,14 @@ func (l *Lab) announce(m *member, bench string) {
 }
 
 func (l *Lab) redactor(name string) *redact.Redactor {
-	if s := l.find(name); s != nil && s.redact != nil {
+	switch s := l.find(name); {
+	case s == nil:
+		return l.Redactor(nil, nil)
+	case s.redact == nil:
+		return l.Redactor(s.placedOn(), nil)
+	default:
 		return s.redact
 	}
-	return l.Redactor(nil, nil)
 }
 
 // A saveError is the record's failure, which is no fault of a side.
@@ -159,23 +197,30 @@ func (s *side) sampleOf(id string, out wire.Outcome, cost time.Duration) *record
 		sample.Values, sample.Counters, sample.Tool = r.Values, &r.Counters, r.Tool
 		sample.Machine = r.Machine
 		sample.Resolution = r.Resolution
+		s.addFigures(sample, r.Figures)
 	}
 	return sample
 }
 
-// closeLimit bounds the orderly end of sides that are still up.
+// closeLimit bounds the orderly end of a side that is still up.
 const closeLimit = 2 * time.Minute
 
 // Close implements Visitor. It may be called again.
 func (l *Lab) Close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), closeLimit)
-	defer cancel()
-	var errs []error
+	var up []schedule.Visit
 	for _, s := range l.sides {
 		if s.conn != nil {
-			errs = append(errs, l.putAway(ctx, s))
+			up = append(up, schedule.Visit{Side: s.Side})
 		}
 	}
+	errs := []error{l.inLanes(up, mostStartsAtOnce, func(lane *Lab, up []schedule.Visit) (err error) {
+		for _, v := range up {
+			ctx, cancel := context.WithTimeout(context.Background(), closeLimit)
+			err = errors.Join(err, lane.putAway(ctx, lane.find(v.Side.Name)))
+			cancel()
+		}
+		return err
+	})}
 	for _, s := range l.sides {
 		if err := s.target.Close(); err != nil {
 			errs = append(errs, fmt.Errorf("side %s: %w", s.Name, err))

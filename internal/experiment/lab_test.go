@@ -76,7 +76,9 @@ func (s guestSession) Close() error                       { s.guest.open--; retu
 type quiet struct{}
 
 func (quiet) Starting(string, string, int, time.Duration) {}
-func (quiet) Retrying(error)                              {}
+func (quiet) Dropping(error)                              {}
+
+func (quiet) Retrying(error) {}
 
 // run takes three boots of two benchmarks.
 func (g *guest) run(t *testing.T, save func(...record.Event) error) (rec *record.Recording, err error) {

@@ -78,12 +78,16 @@ func (l *Lab) prepare(ctx context.Context, t team, id string) error {
 // logSamples turns each member's runs, if it has any, into its sample.
 func (l *Lab) logSamples(t team, id string) error {
 	b, _ := bench.Of(l.Specs[id])
+	figures, err := l.declareFigures(t, id)
+	if err != nil {
+		return err
+	}
 	var events []record.Event
 	for _, m := range t {
 		if len(m.runs) == 0 {
 			continue
 		}
-		sample := record.MergeRepeats(m.runs, b.Metrics)
+		sample := record.MergeRepeats(m.runs, slices.Concat(b.Metrics, figures))
 		sample.Round = m.Round
 		events = append(events, record.Event{Sample: sample})
 		m.runs = nil

@@ -29,8 +29,18 @@ type side struct {
 	start  clockReading
 	// bootTime is how long it took to come up.
 	bootTime time.Duration
+	// figures holds those that its samples have had.
+	figures []record.Figure
 	// clocksource is the one that the side had when it came up.
 	clocksource string
+}
+
+// placedOn returns the names of hosts that the target chose, for redaction.
+func (s *side) placedOn() []string {
+	if placed, ok := s.target.(target.Placed); ok {
+		return placed.Hosts()
+	}
+	return nil
 }
 
 // find returns nil for a side that has no target yet.
@@ -66,7 +76,7 @@ func (l *Lab) bringUp(ctx context.Context, m *member, paused bool) error {
 	if s.conn, err = Connect(ctx, s.target, *s.Target, token, cmp.Or(l.Silence, wire.DefaultSilence)); err != nil {
 		return err
 	}
-	s.redact = l.Redactor(s.conn.Hello.Hosts, s.conn.Hello.Users)
+	s.redact = l.Redactor(append(s.placedOn(), s.conn.Hello.Hosts...), s.conn.Hello.Users)
 	s.visit = record.Visit{Side: s.Name}
 	if m.Alone {
 		s.visit.Round = m.Round
@@ -93,8 +103,12 @@ func (l *Lab) verify(ctx context.Context, s *side, full bool) error {
 	if err != nil {
 		return err
 	}
-	if !full {
+	// A config is large, and one host's stands for a side's.
+	if !full || s.Host > 1 {
 		maps.DeleteFunc(now, func(key, _ string) bool { return strings.HasPrefix(key, facts.ConfigPrefix) })
+	}
+	if node := now[facts.K8sNode]; node != "" && l.Pseudonym != nil {
+		now[facts.K8sNode] = l.Pseudonym(s.Name, node)
 	}
 	now = s.redact.Facts(now)
 	s.visit.Boot = now[facts.BootID]
@@ -107,7 +121,9 @@ func (l *Lab) verify(ctx context.Context, s *side, full bool) error {
 		return unchanged(known, now, "it changed in mid-run: %s. Put it back and resume, or start a new run")
 	}
 	const another = "it is not the environment that the record holds: %s. Save this run in a file of its own"
-	if err := unchanged(l.Earlier[s.Name], now, another); err != nil {
+	earlier := maps.Clone(l.Earlier[s.Name])
+	delete(earlier, facts.K8sNode) // a later recording may be on other nodes of the pool
+	if err := unchanged(earlier, now, another); err != nil {
 		return err
 	}
 	return l.append(record.Event{Facts: &record.Facts{Side: s.Name, Facts: now}})

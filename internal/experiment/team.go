@@ -53,7 +53,8 @@ func (l *Lab) formTeam(ctx context.Context, first schedule.Visit) (team, error) 
 	var all team
 	for _, visit := range append([]schedule.Visit{first}, first.Then...) {
 		visit.Benches = slices.Clone(visit.Benches)
-		all = append(all, &member{Visit: visit, side: l.find(visit.Side.Name)})
+		isLost := slices.ContainsFunc(l.lost, func(s lostSide) bool { return s.fault.Side == visit.Side.Name })
+		all = append(all, &member{Visit: visit, side: l.find(visit.Side.Name), givenUp: isLost})
 	}
 	if len(all) == 1 || l.OneAtATime {
 		return all[:1], nil
@@ -95,8 +96,12 @@ const mostRoundTrip = 3 * time.Millisecond
 // oneSystem reports whether all sides share a running kernel, and so its noise.
 // Turns among only some would treat the others differently.
 func (l *Lab) oneSystem() bool {
-	return !slices.ContainsFunc(l.sides, func(s *side) bool {
-		return s.visit.Boot == "" || s.visit.Boot != l.sides[0].visit.Boot || s.start.roundTrip > mostRoundTrip
+	sides := slices.DeleteFunc(slices.Clone(l.sides), func(s *side) bool {
+		_, dropped := l.Log.Dropped(s.Name)
+		return dropped
+	})
+	return !slices.ContainsFunc(sides, func(s *side) bool {
+		return s.visit.Boot == "" || s.visit.Boot != sides[0].visit.Boot || s.start.roundTrip > mostRoundTrip
 	})
 }
 

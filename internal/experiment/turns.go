@@ -20,6 +20,7 @@ func hasTurns(spec record.Spec) bool {
 // run. A member that is lost gets no run, and the others go on.
 func (l *Lab) takeTurns(ctx context.Context, t team, id string) error {
 	task := wire.Task{Spec: l.Specs[id], Timeout: l.Timeout}
+	task.Unscored = len(t) > 0 && t[0].Round == 0
 	if len(t) > 1 && hasTurns(task.Spec) {
 		task.Sides = len(t)
 	}

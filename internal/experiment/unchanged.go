@@ -15,6 +15,7 @@ import (
 func unchanged(before, now facts.Set, format string) error {
 	keys := []string{
 		facts.KernelRelease, facts.KernelBuild, facts.KernelCmdline, facts.CPUOnline, facts.CPUCount, facts.WSLVersion,
+		facts.K8sNode,
 	}
 	keys = slices.DeleteFunc(keys, func(key string) bool { return before[key] == "" || now[key] == "" })
 	// A setting that comes or goes counts too, provided that Windows answered both times.

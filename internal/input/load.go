@@ -30,7 +30,7 @@ type Set struct {
 func Load(sides []plan.Side, metrics []record.OutputMetric, commands ...record.Spec) (Set, error) {
 	l := loader{metrics: metrics, alone: len(sides) == 1, taken: map[string]bool{}, listed: map[string]bool{}}
 	for _, side := range sides {
-		l.taken[side.Name] = true
+		l.taken[side.Group()] = true
 	}
 	for _, side := range sides {
 		if err := l.addSide(side); err != nil {
@@ -62,7 +62,7 @@ type loader struct {
 
 func (l *loader) addSide(side plan.Side) error {
 	if side.Target != nil {
-		l.list(side.Name)
+		l.list(side.Group())
 	}
 	// newNames maps a side's name in a file to its name in the comparison. The
 	// files of one side share it, so that their sides of equal names are pooled.
@@ -137,6 +137,9 @@ func (l *loader) claimName(name string, file plan.Side) string {
 	l.taken[free] = true
 	return free
 }
+
+// MatchCommands gives one name to each command in recordings that were loaded apart.
+func (s Set) MatchCommands() { importer.MatchCommands(s.Recordings...) }
 
 // Keep drops every benchmark that is not wanted.
 func (s Set) Keep(wanted func(record.Spec) bool) {

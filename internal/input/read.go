@@ -56,6 +56,9 @@ func parse(text []byte, metrics ...record.OutputMetric) ([]*record.Recording, er
 	if clean := importer.WithoutNoise(text); record.Is(clean) {
 		return parseRecord(clean)
 	}
+	if record.IsAuto(metrics) {
+		metrics = nil // the figures of well-known programs are read unasked
+	}
 	rec, err := importer.Import(text, metrics...)
 	if err != nil {
 		return nil, err

@@ -61,6 +61,8 @@ func (r *Runner) jobAfter(file *recordFile, p plan.Plan, access Access) (*job, e
 			earlier = earlier[:len(earlier)-1]
 		}
 	}
-	p.Sides[0].Name = names[0]
+	for i := range p.Sides {
+		p.Sides[i].Rename(names[0])
+	}
 	return r.newJob(p, input.Set{Recordings: earlier}, access)
 }

@@ -50,7 +50,7 @@ func choose(req plan.Request, saved input.Set) (c choice, err error) {
 	if c.specs, err = bench.Select(notHeld...); err != nil {
 		return c, err
 	}
-	c.specs = append(c.specs, req.Commands...)
+	c.specs = withSweptAndCommands(c.specs, req)
 	if c.empty() {
 		return c, errNothingToMeasure
 	}
@@ -75,10 +75,17 @@ func (c choice) wantsRepeated(s record.Spec) bool {
 }
 
 // selectWithCommands is for jobs that have no files to choose from.
-func selectWithCommands(lists []string, commands []record.Spec) ([]record.Spec, error) {
-	specs, err := bench.Select(lists...)
+func selectWithCommands(req plan.Request) ([]record.Spec, error) {
+	specs, err := bench.Select(req.Bench...)
 	if err != nil {
 		return nil, UsageError{err}
 	}
-	return append(specs, commands...), nil
+	return withSweptAndCommands(specs, req), nil
+}
+
+func withSweptAndCommands(specs []record.Spec, req plan.Request) []record.Spec {
+	for _, swept := range req.Swept {
+		specs = bench.Merge(specs, swept)
+	}
+	return append(specs, req.Commands...)
 }

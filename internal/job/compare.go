@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/input"
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
@@ -33,7 +34,7 @@ func (r *Runner) compare(ctx context.Context, req Request, warnings []record.War
 		return Result{}, UsageError{plan.ErrMetricUnused}
 	}
 	newPrivacy(req.NoRedact, req.Sides).redactImported(saved)
-	if len(saved.Order) < 2 {
+	if len(saved.Order) < 2 && len(req.Sweeps) == 0 {
 		return Result{}, Usagef("compare needs two sides or more, as in `osdelta compare before.jsonl local`; " +
 			"`osdelta report` shows a single file")
 	}
@@ -46,12 +47,18 @@ func (r *Runner) compare(ctx context.Context, req Request, warnings []record.War
 	}
 	p := req.Plan()
 	if len(p.Live()) == 0 {
+		preferFigures(req.Metrics, saved)
 		last := saved.Recordings[len(saved.Recordings)-1]
 		last.Warnings = append(last.Warnings, warnings...)
 		return r.compareSaved(req, saved, choice)
 	}
 	if p.Benches, err = r.toMeasure(ctx, p.Live(), saved, choice, req.Access); err != nil {
 		return Result{}, err
+	}
+	for i, spec := range p.Benches {
+		if record.IsAuto(req.Metrics) && hasFigures(saved, spec) {
+			p.Benches[i] = bench.WithMetrics(spec, req.Metrics)
+		}
 	}
 	j, err := r.newJob(p, saved, req.Access)
 	if err != nil {
@@ -86,8 +93,29 @@ func load(ctx context.Context, sides []plan.Side, metrics []record.OutputMetric,
 // wereRead reports whether metrics, if there are any, are those of a benchmark in the files.
 func wereRead(metrics []record.OutputMetric, saved input.Set) bool {
 	hasThem := func(b record.Bench) bool { return slices.Equal(b.Spec.Metrics, metrics) }
-	holdsThem := func(rec *record.Recording) bool { return slices.ContainsFunc(rec.Benches, hasThem) }
+	holdsThem := func(rec *record.Recording) bool {
+		return slices.ContainsFunc(rec.Benches, hasThem) ||
+			record.IsAuto(metrics) && (len(rec.Figures) > 0 || rec.Header.Instrument != "")
+	}
 	return len(metrics) == 0 || slices.ContainsFunc(saved.Recordings, holdsThem)
+}
+
+// hasFigures reports whether the files show a command without metrics to print figures.
+func hasFigures(saved input.Set, command record.Spec) bool {
+	return len(command.Metrics) == 0 && slices.ContainsFunc(saved.Recordings, func(rec *record.Recording) bool {
+		return len(rec.FiguresOf(bench.Label(command))) > 0
+	})
+}
+
+// preferFigures applies --metric auto to the figures that records hold beside their commands' times.
+func preferFigures(metrics []record.OutputMetric, saved input.Set) {
+	for _, rec := range saved.Recordings {
+		for i, b := range rec.Benches {
+			if record.IsAuto(metrics) && hasFigures(saved, b.Spec) {
+				rec.Benches[i].Spec = bench.WithMetrics(b.Spec, metrics)
+			}
+		}
+	}
 }
 
 // refuseOverwrite keeps --force from replacing a side's own file, which cannot be measured again.
@@ -118,6 +146,7 @@ func (r *Runner) compareSaved(req Request, saved input.Set, c choice) (Result, e
 		Order:      saved.Order,
 		Command:    privacy.command(r.Args),
 		Margin:     req.Margin,
+		Margins:    req.Margins,
 	}
 	if req.Path == "" {
 		return result, nil
@@ -126,6 +155,9 @@ func (r *Runner) compareSaved(req Request, saved input.Set, c choice) (Result, e
 	last.Order = result.Order
 	last.Command = result.Command
 	last.Margin = cmp.Or(req.Margin, last.Margin)
+	if len(req.Margins) > 0 {
+		last.Margins = req.Margins
+	}
 	file, err := r.createRecord(req.Output, "", saved.Recordings)
 	if err != nil {
 		return Result{}, err

@@ -14,7 +14,7 @@ const DefaultMaxBoots = explain.DefaultBudget
 // Explain finds by experiment which of two sides' differences moves one
 // benchmark. Sides that cannot be mixed are only compared.
 func (r *Runner) Explain(ctx context.Context, req Request, maxBoots int) (Result, error) {
-	if len(req.Sides) != 2 || len(req.Bench)+len(req.Commands) == 0 {
+	if len(req.Sides) != 2 || req.Sides[0].Of != "" || len(req.Sweeps) > 0 || len(req.Bench)+len(req.Commands) == 0 {
 		return Result{}, Usagef("explain takes two sides and one benchmark: osdelta explain SIDE SIDE --bench NAME")
 	}
 	if why := explain.Untestable(req.Sides[0], req.Sides[1]); why != "" {
@@ -27,7 +27,7 @@ func (r *Runner) Explain(ctx context.Context, req Request, maxBoots int) (Result
 	p := req.Plan()
 	p.Rounds, p.Time = 0, 0 // a plan file's length is for compare
 	var err error
-	if p.Benches, err = selectWithCommands(req.Bench, req.Commands); err != nil {
+	if p.Benches, err = selectWithCommands(req.Request); err != nil {
 		return Result{}, err
 	}
 	if len(p.Benches) != 1 {

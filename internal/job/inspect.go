@@ -3,7 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
-	"maps"
+	"slices"
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/experiment"
@@ -21,7 +21,14 @@ func (r *Runner) Facts(ctx context.Context, sides []plan.Side, access Access) ([
 	}
 	byName := map[string]facts.Set{}
 	for _, rec := range saved.Recordings {
-		maps.Copy(byName, rec.Facts)
+		for _, side := range slices.Backward(rec.Sides) {
+			if found, ok := rec.Facts[side.Name]; ok {
+				byName[side.Group()] = found
+			}
+		}
+	}
+	if plan.IsFleet(sides) {
+		return nil, nil, Usagef("env shows one host a side: give each host a name of its own")
 	}
 	privacy := newPrivacy(access.NoRedact, sides)
 	for _, s := range (plan.Plan{Sides: sides}).Live() {
@@ -65,5 +72,6 @@ func Show(path string, metrics ...record.OutputMetric) (Result, error) {
 	if err == nil && !wereRead(metrics, saved) {
 		return Result{}, UsageError{plan.ErrMetricUnused}
 	}
+	preferFigures(metrics, saved)
 	return Result{Recordings: saved.Recordings, Order: saved.Order}, err
 }

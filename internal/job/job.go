@@ -64,25 +64,32 @@ type Result struct {
 	// Order and Command, if set, replace what the last recording's header says.
 	Order   []string
 	Command []string
-	// Margin is the plan's, where no recording was made to hold it.
-	Margin float64
+	// Margin and Margins are the plan's, where no recording was made to hold them.
+	Margin  float64
+	Margins []record.Margin
 	// Path is the record's, if there is one. Saved says that the job wrote to it.
 	Path  string
 	Saved bool
 	// Next tells the user what to do after reading the report.
 	Next []string
+	// isHistory says that the recordings follow each other in time, and are not sides.
+	isHistory bool
 	// private is the last recording's unredacted plan, if it was made just now.
 	private *state.Private
 }
 
 // Report analyses the recordings.
 func (r Result) Report(o analysis.Options) *report.Report {
-	o.Order, o.Command = r.Order, r.Command
+	o.Order, o.Command, o.Margins = r.Order, r.Command, r.Margins
 	if o.Margin == 0 {
 		o.Margin = r.Margin
 	}
 	redactEvenly(r.Recordings)
-	built := analysis.Analyze(r.Recordings, o)
+	analyse := analysis.Analyze
+	if r.isHistory {
+		analyse = analysis.Trend
+	}
+	built := analyse(r.Recordings, o)
 	advice.Add(built)
 	return built
 }

@@ -40,6 +40,8 @@ var errRefused = errors.New("refused")
 func (u *scriptedUser) Say(format string, args ...any) {
 	u.said = append(u.said, fmt.Sprintf(format, args...))
 }
+func (*scriptedUser) Dropping(error) {}
+
 func (u *scriptedUser) Retrying(error) {}
 
 func (u *scriptedUser) Confirm(_ context.Context, question string) error {

@@ -30,10 +30,15 @@ type job struct {
 	// earlier are the other recordings that the report covers.
 	earlier []*record.Recording
 	rec     *record.Recording
+	// salt is read when first needed.
+	salt string
 }
 
 // newJob defines a recording of p's live sides, beside the saved ones.
 func (r *Runner) newJob(p plan.Plan, saved input.Set, access Access) (*job, error) {
+	if err := checkPlan(p); err != nil {
+		return nil, err
+	}
 	workDir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -56,6 +61,8 @@ func (r *Runner) newJob(p plan.Plan, saved input.Set, access Access) (*job, erro
 		// A short seed is easy to type, and exact in any JSON reader.
 		Seed:     *cmp.Or(p.Seed, new(mathrand.Uint64N(1e9))),
 		Margin:   cmp.Or(p.Margin, report.DefaultMargin),
+		Margins:  p.Margins,
+		Judged:   p.Judged,
 		Rounds:   p.Rounds,
 		Budget:   p.Time.Seconds(),
 		Timeout:  p.Timeout.Seconds(),
@@ -64,10 +71,10 @@ func (r *Runner) newJob(p plan.Plan, saved input.Set, access Access) (*job, erro
 
 		OneAtATime: p.OneAtATime,
 	}}
-	for _, s := range p.Live() {
-		side := record.Side{Name: s.Name, Target: privacy.target(*s.Target), Boots: s.Target.Boots()}
-		j.rec.Sides = append(j.rec.Sides, side)
+	for _, s := range p.SideSweeps() {
+		j.rec.Header.Sweeps = append(j.rec.Header.Sweeps, privacy.text(s.String()))
 	}
+	j.rec.Sides = j.recordedSides()
 	identities := map[string]bool{}
 	for _, spec := range p.Benches {
 		public := privacy.spec(spec)
@@ -128,6 +135,7 @@ func (j *job) measure(ctx context.Context) error {
 	log := experiment.Log{Recording: j.rec, Save: j.file.save}
 	lab := j.newLab(ctx, log)
 	j.introduceSides()
+	j.returnToNodes()
 	scheduler, err := j.scheduler()
 	if err = errors.Join(err, j.file.begin()); err == nil {
 		err = lab.Ready(ctx, j.Plan.Live())
@@ -143,27 +151,38 @@ func (j *job) newLab(ctx context.Context, log experiment.Log) lab {
 		return j.testLab(log)
 	}
 	privacy := j.privacy()
-	host := j.host(ctx, Access{Agent: j.Agent, Yes: j.yes}, func(w record.Warning) {
-		public := record.Warning{Code: w.Code, Message: privacy.text(w.Message)}
-		if !slices.Contains(log.Warnings, public) {
-			j.User.Say("Warning: %s", w.Message)
-			_ = log.Append(record.Event{Warning: &public}) // if this fails, so does saving the next sample
-		}
-	})
-	// A run that is resumed from another directory works where it started.
-	if here, _ := os.Getwd(); here != j.WorkDir {
-		host.WorkDir = j.WorkDir
-	}
 	lab := &experiment.Lab{
 		Log:      log,
 		Specs:    map[string]record.Spec{},
-		Open:     j.opener(host),
 		Redactor: privacy.redactor,
 		Timeout:  j.Plan.Timeout,
 		Observer: j.User,
 
 		Saved:      j.earlier,
 		OneAtATime: j.Plan.OneAtATime,
+	}
+	host := j.host(ctx, Access{Agent: j.Agent, Yes: j.yes}, func(w record.Warning) {
+		public := record.Warning{Code: w.Code, Message: privacy.text(w.Message)}
+		lab.Exclusively(func() {
+			if !slices.Contains(log.Warnings, public) {
+				j.User.Say("Warning: %s", w.Message)
+				_ = log.Append(record.Event{Warning: &public}) // if this fails, so does saving the next sample
+			}
+		})
+	})
+	confirm := host.Confirm
+	host.Confirm = func(question string) (err error) {
+		lab.Exclusively(func() { err = confirm(question) })
+		return err
+	}
+	// A run that is resumed from another directory works where it started.
+	if here, _ := os.Getwd(); here != j.WorkDir {
+		host.WorkDir = j.WorkDir
+	}
+	lab.Open = j.opener(host)
+	lab.Pseudonym = func(side, node string) (public string) {
+		lab.Exclusively(func() { public = j.introduceNode(side, node) })
+		return public
 	}
 	for i, b := range j.rec.Benches {
 		lab.Specs[b.ID] = j.Plan.Benches[i]
@@ -172,15 +191,6 @@ func (j *job) newLab(ctx context.Context, log experiment.Log) lab {
 		lab.Earlier = privacy.comparableFacts(j.earlier[len(j.earlier)-1])
 	}
 	return lab
-}
-
-// introduceSides says which side is which, where a made-up name hides the host.
-func (j *job) introduceSides() {
-	for _, s := range j.Plan.Live() {
-		if !s.Named && namesAHost(*s.Target) && len(j.Plan.Sides) > 1 {
-			j.User.Say("%s is %s", s.Name, s.Target)
-		}
-	}
 }
 
 func (j *job) scheduler() (schedule.Scheduler, error) {

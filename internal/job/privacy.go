@@ -83,6 +83,9 @@ func (p privacy) target(t plan.Target) string {
 	if t.Host != "" {
 		t.Host = "[host]"
 	}
+	if t.Context != "" {
+		t.Context = redact.Redacted // those of clouds hold an account's number
+	}
 	isSSH := func(word string) bool { return strings.HasSuffix(strings.TrimSuffix(word, ".exe"), "ssh") }
 	if i := slices.IndexFunc(t.Prefix, isSSH); i >= 0 {
 		t.Prefix = append(slices.Clone(t.Prefix[:i+1]), "[host]")
@@ -103,7 +106,8 @@ func (p privacy) command(args []string) []string {
 
 // argument redacts one word of a command line, which may be a side.
 func (p privacy) argument(arg string) string {
-	if side, err := plan.ParseSide(arg); err == nil && side.Target != nil && namesAHost(*side.Target) {
+	if side, err := plan.ParseSide(arg); err == nil && side.Target != nil &&
+		(namesAHost(*side.Target) || side.Target.Context != "") {
 		arg = p.target(*side.Target)
 		if side.Named {
 			arg = side.Name + "=" + arg

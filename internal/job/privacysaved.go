@@ -94,6 +94,7 @@ func (p privacy) redactTexts(rec *record.Recording) {
 	}
 	for i, side := range rec.Sides {
 		rec.Sides[i].Target = p.argument(side.Target)
+		rec.Sides[i].Template = p.argument(side.Template)
 	}
 	for side, set := range rec.Facts {
 		rec.Facts[side] = redactor.Facts(set)

@@ -58,8 +58,10 @@ func restore(stored record.Spec, own []record.Spec, p privacy) (spec record.Spec
 	spec = entry.Default()
 	if stored.IsCommand() {
 		spec.Command, spec.Prepare = stored.Command, stored.Prepare
-		spec.Metrics = stored.Metrics
+		spec.Metrics, spec.Params, spec.At = stored.Metrics, stored.Params, stored.At
+		return spec, !isOwn, nil
 	}
+	spec.At = stored.At
 	for _, name := range slices.Sorted(maps.Keys(stored.Params)) {
 		if spec, err = bench.Set(spec, name, stored.Params[name]); err != nil {
 			return spec, false, err

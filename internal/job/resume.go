@@ -52,8 +52,8 @@ func (r *Runner) Resume(ctx context.Context, path string, access Access) (Result
 		return Result{}, file.abandon(err)
 	}
 	result, err := j.finish(ctx)
-	if err == nil && len(j.Plan.Sides) == 1 {
-		result.Next = afterRun(result, *j.Plan.Sides[0].Target)
+	if err == nil && len(plan.Groups(j.Plan.Sides)) == 1 {
+		result.Next = afterRun(result, j.Plan)
 	}
 	return result, err
 }

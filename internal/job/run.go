@@ -51,31 +51,35 @@ func (r *Runner) Run(ctx context.Context, req RunRequest) (Result, error) {
 		result, err = r.newRun(ctx, p, req)
 	}
 	if err == nil && result.Saved {
-		result.Next = append(afterRun(result, *p.Sides[0].Target), afterwards...)
+		result.Next = append(afterRun(result, p), afterwards...)
 	}
 	return result, err
 }
 
 func (req RunRequest) plan() (p plan.Plan, err error) {
 	p = req.Plan()
-	t := p.Sides[0].Target
-	if t == nil {
+	if names := plan.Groups(p.Sides); len(names) > 1 {
+		return p, errors.New("run measures one side: give its hosts one name, as in web=ssh:a web=ssh:b, " +
+			"or use `osdelta compare`")
+	}
+	if p.Sides[0].Target == nil {
 		return p, fmt.Errorf("%s is a file, and run measures a target: save with -o FILE, "+
 			"or show a file with `osdelta report`", p.Sides[0].Files[0])
 	}
 	if req.Boots != 0 {
 		p.Rounds = req.Boots
-		t.Restart = t.Kind == plan.WSL
-		if !t.Boots() {
-			return p, errors.New("--boots needs a target that osdelta can boot: wsl:, qemu: or ssh: with reboot=. " +
-				"Otherwise reboot by hand, and use --append")
+		for _, s := range p.Sides {
+			s.Target.Restart = s.Target.Kind == plan.WSL
+			if !s.Target.Boots() {
+				return p, errors.New("--boots needs a target that osdelta can boot: wsl:, qemu: or ssh: with reboot=. " +
+					"Otherwise reboot by hand, and use --append")
+			}
 		}
 	}
-	lists := req.Bench
-	if len(lists) == 0 {
-		lists = []string{bench.StandardSuite}
+	if len(req.Bench) == 0 {
+		req.Bench = []string{bench.StandardSuite}
 	}
-	if p.Benches, err = selectWithCommands(lists, req.Commands); err != nil {
+	if p.Benches, err = selectWithCommands(req.Request.Request); err != nil {
 		return p, err
 	}
 	if len(p.Benches) == 0 {
@@ -94,7 +98,7 @@ func (r *Runner) newRun(ctx context.Context, p plan.Plan, req RunRequest) (Resul
 
 // afterRun tells the user how to compare, and the one step that would sharpen
 // that most, while this environment still exists.
-func afterRun(result Result, t plan.Target) []string {
+func afterRun(result Result, p plan.Plan) []string {
 	if !hasValues(result.Recordings[len(result.Recordings)-1]) {
 		return nil
 	}
@@ -106,12 +110,13 @@ func afterRun(result Result, t plan.Target) []string {
 			": give --append the same --cmd and --bench as before."
 	case r.Warns(record.WarnOtherLoad):
 		step = "Other work was running. To sharpen it, stop that and measure again, into another file."
-	case t.Boots():
+	case p.Sides[0].Target.Boots():
 		step = "To sharpen it, repeat this command later with --append, before the change."
 	}
 	const width = 80
+	compare := append([]string{"osdelta", "compare", result.Path}, sideArguments(p)...)
 	return []string{
-		"\nAfter your change:\n  " + shellword.Users().Line("osdelta", "compare", result.Path, t.String()),
+		"\nAfter your change:\n  " + shellword.Users().Line(compare...),
 		strings.Join(term.Wrap(strings.TrimSpace(describeDetectable(r)+" "+step), width), "\n"),
 		"Separate recordings of three or more boots on each side are best.",
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
 )
@@ -33,13 +32,15 @@ func (r *Runner) PrivateSetup(result Result, public report.Setup) report.Setup {
 	for _, side := range private.Plan.Live() {
 		recorded := func(s record.Side) bool { return s.Name == side.Name && s.Target == privacy.target(*side.Target) }
 		if i := slices.IndexFunc(setup.Sides, recorded); i >= 0 {
-			setup.Sides[i].Target = side.Target.String()
+			setup.Sides[i].Target, setup.Sides[i].Template = side.Target.String(), side.Template
 		}
 	}
 	for _, own := range private.Plan.Benches {
 		redacted := privacy.spec(own)
-		if label := bench.Label(redacted); sameWork(redacted, public.Specs[label]) {
-			setup.Specs[label] = own
+		for label, spec := range public.Specs {
+			if sameWork(redacted, spec) {
+				setup.Specs[label] = own
+			}
 		}
 	}
 	return setup

@@ -15,6 +15,7 @@ import (
 	"github.com/osdelta/osdelta/internal/target"
 	"github.com/osdelta/osdelta/internal/target/agentfile"
 	"github.com/osdelta/osdelta/internal/target/exec"
+	"github.com/osdelta/osdelta/internal/target/k8s"
 	"github.com/osdelta/osdelta/internal/target/local"
 	"github.com/osdelta/osdelta/internal/target/qemu"
 	"github.com/osdelta/osdelta/internal/target/ssh"
@@ -23,6 +24,7 @@ import (
 
 // opener is the one place that knows every kind of target.
 func (r *Runner) opener(host target.Host) func(plan.Target) (target.Target, error) {
+	cluster := k8s.NewFleet(host)
 	return func(t plan.Target) (target.Target, error) {
 		if host.WorkDir != "" {
 			t = t.Under(host.WorkDir)
@@ -36,6 +38,8 @@ func (r *Runner) opener(host target.Host) func(plan.Target) (target.Target, erro
 			return exec.New(t, host)
 		case plan.QEMU:
 			return qemu.New(t, host)
+		case plan.K8s:
+			return cluster.New(t)
 		case plan.WSL:
 			side, err := wsl.New(t, host)
 			return side, r.pointToWindows(err)
@@ -63,7 +67,7 @@ func (r *Runner) host(ctx context.Context, access Access, warn func(record.Warni
 				answers[question] = r.User.Confirm(ctx, question)
 			}
 			if refusal := answers[question]; refusal != nil {
-				return target.Permanent(refusal)
+				return target.Refused(refusal)
 			}
 			return nil
 		},

@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/record"
 )
 
 // ParseFile reads a plan from UTF-8 text. Paths on the controller's machine
-// are relative to dir. private is as for ParseSides.
-func ParseFile(data []byte, dir string, private func(string) bool) (Request, error) {
+// are relative to dir. private is as for ParseSides. sweeps, if any, replace the plan's own.
+func ParseFile(data []byte, dir string, private func(string) bool, sweeps ...Sweep) (Request, error) {
 	raw, err := decodeTOML(data)
 	if err != nil {
 		return Request{}, err
@@ -38,15 +41,75 @@ func ParseFile(data []byte, dir string, private func(string) bool) (Request, err
 	if len(raw.sides) == 0 {
 		return f, errors.New(`the plan has no sides: add a [[side]] table, with target = "...", for each`)
 	}
-	for i, s := range raw.sides {
-		side, err := s.side(dir)
-		if err != nil {
-			return f, fmt.Errorf("[[side]] %s: %w", cmp.Or(s.Name, strconv.Itoa(i+1)), err)
-		}
-		f.Sides = append(f.Sides, side)
+	if len(sweeps) > 0 {
+		f.Sweeps = sweeps
 	}
-	f.Sides, err = arrange(f.Sides, private)
+	var texts []string
+	for _, s := range raw.sides {
+		s.filled(func(text string) string { texts = append(texts, text); return text })
+	}
+	f.Sides, err = f.Sweeps.sides(texts, private, func(fill func(string) string) (sides []Side, err error) {
+		for i, s := range raw.sides {
+			hosts, err := s.filled(fill).hosts(dir)
+			if err != nil {
+				return nil, fmt.Errorf("[[side]] %s: %w", cmp.Or(s.Name, strconv.Itoa(i+1)), err)
+			}
+			sides = append(sides, hosts...)
+		}
+		return arrange(sides, private)
+	})
 	return f, err
+}
+
+// filled returns the side with its targets and options passed through fill.
+func (s tomlSide) filled(fill func(string) string) tomlSide {
+	s.Target, s.Targets, s.options = fill(s.Target), slices.Clone(s.Targets), slices.Clone(s.options)
+	for i, target := range s.Targets {
+		s.Targets[i] = fill(target)
+	}
+	for i, option := range s.options {
+		s.options[i].Value = fill(option.Value)
+	}
+	return s
+}
+
+// hosts returns a Side for each of the table's targets.
+func (s tomlSide) hosts(dir string) (hosts []Side, err error) {
+	targets := s.Targets
+	switch {
+	case len(targets) == 0:
+		targets = []string{s.Target}
+	case s.Target != "":
+		return nil, errors.New("give either target or targets")
+	case s.Name == "":
+		return nil, errors.New(`its targets need a name to share: add name = "..."`)
+	}
+	for _, s.Target = range targets {
+		host, err := s.side(dir)
+		if err != nil {
+			return nil, err
+		}
+		hosts = append(hosts, host)
+	}
+	return hosts, nil
+}
+
+func (raw tomlPlan) margins() (margins []record.Margin, err error) {
+	texts := map[string]string{}
+	maps.Copy(texts, raw.Margins)
+	for _, c := range raw.Cmd {
+		if c.Margin != "" {
+			texts[record.CommandPrefix+c.Name] = c.Margin
+		}
+	}
+	for _, glob := range slices.Sorted(maps.Keys(texts)) {
+		margin, err := ParseMargin(texts[glob])
+		if err != nil {
+			return nil, fmt.Errorf("the margin of %s: %w", glob, err)
+		}
+		margins = append(margins, record.Margin{Match: glob, Margin: margin})
+	}
+	return margins, nil
 }
 
 func (raw tomlPlan) settings() (s Settings, err error) {
@@ -62,6 +125,12 @@ func (raw tomlPlan) settings() (s Settings, err error) {
 		if s.Margin, err = ParseMargin(raw.Margin); err != nil {
 			return s, fmt.Errorf("margin: %w", err)
 		}
+	}
+	if s.Margins, err = raw.margins(); err != nil {
+		return s, err
+	}
+	if s.Sweeps, err = ParseSweeps(raw.Sweep); err != nil {
+		return s, err
 	}
 	if s.Time, err = duration("time", raw.Time); err != nil {
 		return s, err

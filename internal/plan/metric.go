@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -28,13 +27,12 @@ func ParseMetrics(args []string) ([]record.OutputMetric, error) {
 
 func parseMetric(arg string) (record.OutputMetric, error) {
 	if arg == "auto" {
-		return record.OutputMetric{}, errors.New(
-			"this osdelta cannot find a program's figures by itself, so there is no metric auto: write " + metricForm)
+		return record.AutoMetric, nil
 	}
 	head, pattern, hasPattern := strings.Cut(arg, "=")
 	fields := strings.Split(head, ":")
 	if !hasPattern || len(fields) < 2 {
-		return record.OutputMetric{}, fmt.Errorf("%q is not a metric: write %s", arg, metricForm)
+		return record.OutputMetric{}, fmt.Errorf("%q is not a metric: write %s; or auto", arg, metricForm)
 	}
 	m := record.OutputMetric{Name: fields[0], Better: record.Direction(fields[1]), Pattern: pattern}
 	for _, field := range fields[2:] {

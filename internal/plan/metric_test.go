@@ -31,7 +31,7 @@ func TestParseMetrics(t *testing.T) {
 
 func TestBadMetrics(t *testing.T) {
 	for args, want := range map[string]string{
-		"auto":                    "there is no metric auto",
+		"auto;a:lower=(1)":        "stands alone",
 		"a=(.*)":                  "write NAME:higher|lower",
 		"a:higher":                "write NAME:higher|lower",
 		":higher=(.*)":            "give it a name",

@@ -85,6 +85,27 @@ func options() []option {
 		field:     settingsField(func(t *Target) *[]Setting { return &t.WSLConfig }, listForm, checkWSLKey),
 		wslConfig: true,
 	}, {
+		key: "selector", kinds: []Kind{K8s}, example: "LABELS", help: "the nodes to choose among",
+		field:       shellField(func(t *Target) *string { return &t.Selector }),
+		standsAlone: true,
+	}, {
+		key: "nodes", kinds: []Kind{K8s}, example: "N", help: "how many nodes to use",
+		field: parsedField(func(t *Target) *int { return &t.Nodes }, numberForm, parseNodes, strconv.Itoa),
+	}, {
+		key: "image", kinds: []Kind{K8s}, example: "NAME", help: "any image with a shell",
+		field:       textField(func(t *Target) *string { return &t.Image }),
+		standsAlone: true,
+	}, {
+		key: "namespace", kinds: []Kind{K8s}, example: "NAME", help: "where the Jobs are made",
+		field: textField(func(t *Target) *string { return &t.Namespace }),
+	}, {
+		key: "context", kinds: []Kind{K8s}, example: "NAME", help: "one of kubectl's contexts",
+		field: textField(func(t *Target) *string { return &t.Context }),
+	}, {
+		key: "runtime-class", kinds: []Kind{K8s}, example: "NAME", help: "the pods' RuntimeClass",
+		field:       textField(func(t *Target) *string { return &t.RuntimeClass }),
+		standsAlone: true,
+	}, {
 		key: "env", kinds: all, example: "NAME=V", help: "a variable for workloads",
 		field:       settingsField(func(t *Target) *[]Setting { return &t.Env }, tableForm, anyKey),
 		standsAlone: true,
@@ -151,6 +172,15 @@ func parseVCPUs(text string) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 || n > cpulist.Max {
 		return 0, errors.New("use a number of CPUs, 1 or more")
+	}
+	return n, nil
+}
+
+func parseNodes(text string) (int, error) {
+	const most = 5000 // as in Kubernetes itself
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > most {
+		return 0, fmt.Errorf("use a number of nodes, from 1 to %d", most)
 	}
 	return n, nil
 }

@@ -11,7 +11,7 @@ import (
 
 // A field of Target without an option would be one that explain never tests.
 func TestEveryFieldHasAnOption(t *testing.T) {
-	notOptions := []string{"Kind", "Host", "Prefix", "Restart"}
+	notOptions := []string{"Kind", "Host", "Prefix", "Restart", "Replica", "Node"}
 	var full Target
 	for _, o := range options() {
 		if err := o.set(&full, validValue(o)); err != nil {
@@ -36,7 +36,7 @@ func validValue(o option) string {
 
 func TestEveryOptionIsAFactorAPlanKeyAndDocumented(t *testing.T) {
 	var manual []byte
-	for _, page := range []string{"usage", "targets", "wsl"} {
+	for _, page := range []string{"usage", "targets", "wsl", "kubernetes"} {
 		text, err := os.ReadFile("../../docs/" + page + ".md")
 		if err != nil {
 			t.Fatal(err)

@@ -30,6 +30,8 @@ type Request struct {
 	// Bench holds --bench lists, which may name benchmarks of saved sides.
 	Bench    []string
 	Commands []record.Spec
+	// Swept holds the benchmarks that Sweep has taken out of Bench.
+	Swept []record.Spec
 	// Metrics are those of --metric. Commands has them too.
 	Metrics []record.OutputMetric
 	Settings
@@ -62,6 +64,11 @@ type Settings struct {
 	Seed    *uint64       `json:"seed,omitempty"`
 	// OneAtATime keeps sides from taking a round together.
 	OneAtATime bool `json:"one_at_a_time,omitempty"`
+
+	Margins []record.Margin `json:"margins,omitempty"`
+	// Judged names the metrics that get verdicts besides the primary ones.
+	Judged []string `json:"judged,omitempty"`
+	Sweeps Sweeps   `json:"sweeps,omitempty"`
 }
 
 // Check refuses settings that cannot be honoured.

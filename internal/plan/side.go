@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/text/suggest"
 )
 
@@ -18,20 +20,55 @@ type Side struct {
 	Named  bool     `json:"named,omitempty"`
 	Files  []string `json:"files,omitempty"`
 	Target *Target  `json:"target,omitempty"`
+	record.Member
+	// Template is the target as it was given to a sweep.
+	Template string `json:"template,omitempty"`
 }
 
-// ParseSides reads SIDE arguments. Files given one name are pooled, and unnamed
-// sides get distinct names. private reports text that a name must not reveal.
-func ParseSides(args []string, private func(string) bool) ([]Side, error) {
-	var sides []Side
-	for _, arg := range args {
-		side, err := ParseSide(arg)
-		if err != nil {
-			return nil, err
-		}
-		sides = append(sides, side)
+// Group names the side of the comparison that s is, or belongs to.
+func (s Side) Group() string { return cmp.Or(s.Of, s.Name) }
+
+// Rename gives another name to the side that s is, or belongs to.
+func (s *Side) Rename(group string) {
+	s.Name = group + strings.TrimPrefix(s.Name, s.Group())
+	if s.Of != "" {
+		s.Of = group
 	}
-	return arrange(sides, private)
+}
+
+// Groups names the sides of the comparison, in order.
+func Groups(sides []Side) (names []string) {
+	for _, s := range sides {
+		if !slices.Contains(names, s.Group()) {
+			names = append(names, s.Group())
+		}
+	}
+	return names
+}
+
+// IsFleet reports whether some side has several hosts.
+func IsFleet(sides []Side) bool {
+	return slices.ContainsFunc(sides, func(s Side) bool { return s.Host > 0 })
+}
+
+// ParseSides reads SIDE arguments. Files given one name are pooled, targets given one name
+// are that side's hosts, and unnamed sides get distinct names. private reports text that a name must not reveal.
+func ParseSides(args []string, private func(string) bool, sweeps ...Sweep) ([]Side, error) {
+	return Sweeps(sweeps).sides(args, private, func(fill func(string) string) ([]Side, error) {
+		var sides []Side
+		for _, arg := range args {
+			side, err := ParseSide(fill(arg))
+			if err != nil {
+				return nil, err
+			}
+			side.Template = arg
+			if side.Named {
+				_, side.Template, _ = strings.Cut(arg, "=")
+			}
+			sides = append(sides, side)
+		}
+		return arrange(sides, private)
+	})
 }
 
 // ParseSide reads one SIDE argument. An existing file wins over a target.
@@ -84,7 +121,7 @@ func notASide(arg string) error {
 		hint = suggest.Hint(head, kindNames()) + " "
 	}
 	return fmt.Errorf("%q is no file and no target: %sA side is a saved file, local, ssh:HOST, exec:COMMAND, "+
-		"qemu:KERNEL or wsl:DISTRO", arg, hint)
+		"qemu:KERNEL, wsl:DISTRO or k8s:OPTIONS", arg, hint)
 }
 
 // arrange pools, names and cross-checks sides.
@@ -95,13 +132,19 @@ func arrange(given []Side, private func(string) bool) ([]Side, error) {
 		switch {
 		case i < 0:
 			sides = append(sides, s)
+		case s.Target != nil && sides[i].Target != nil:
+			sides = append(sides, s)
 		case s.Target != nil || sides[i].Target != nil:
-			return nil, fmt.Errorf("two sides are named %q, and only files can be pooled: rename one", s.Name)
+			return nil, fmt.Errorf("a file and a target are both named %q, and cannot be one side: rename one", s.Name)
 		default:
 			sides[i].Files = append(sides[i].Files, s.Files...)
 		}
 	}
 	nameSides(sides, private)
+	sides, err := numberHosts(sides)
+	if err != nil {
+		return nil, err
+	}
 	// All WSL distros share one virtual machine, so if one side restarts it, all must.
 	restartsWSL := func(s Side) bool { return s.Target != nil && s.Target.Kind == WSL && s.Target.Boots() }
 	if slices.ContainsFunc(sides, restartsWSL) {

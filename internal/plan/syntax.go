@@ -11,7 +11,7 @@ import (
 	"github.com/osdelta/osdelta/internal/text/suggest"
 )
 
-func kinds() []Kind { return []Kind{Local, SSH, Exec, QEMU, WSL} }
+func kinds() []Kind { return []Kind{Local, SSH, Exec, QEMU, WSL, K8s} }
 
 func kindNames() (names []string) {
 	for _, k := range kinds() {

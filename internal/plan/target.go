@@ -11,6 +11,7 @@ const (
 	Exec  Kind = "exec"
 	QEMU  Kind = "qemu"
 	WSL   Kind = "wsl"
+	K8s   Kind = "k8s"
 )
 
 // A Setting is one KEY=VALUE.
@@ -65,6 +66,17 @@ type Target struct {
 	// Restart asks for a fresh WSL virtual machine at every visit even though
 	// this side changes no setting: because another does, or for --boots.
 	Restart bool `json:"restart,omitempty"`
+
+	// The rest serve k8s. A target of several Nodes becomes as many, each with its Replica, counted from 0.
+	Selector     string `json:"selector,omitempty"`
+	Nodes        int    `json:"nodes,omitempty"`
+	Replica      int    `json:"replica,omitempty"`
+	Image        string `json:"image,omitempty"`
+	Namespace    string `json:"namespace,omitempty"`
+	Context      string `json:"context,omitempty"`
+	RuntimeClass string `json:"runtime_class,omitempty"`
+	// Node, if set, is where an interrupted run had the pod.
+	Node string `json:"-"`
 }
 
 // EditsWSLConfig reports whether the side needs its own .wslconfig.

@@ -29,12 +29,17 @@ type (
 		sides   []tomlSide
 
 		OneAtATime bool `toml:"one_at_a_time"`
+		// Sweep holds what --sweep takes, and Margins a margin for each glob of benchmarks.
+		Sweep   []string          `toml:"sweep"`
+		Margins map[string]string `toml:"margins"`
 	}
 	tomlSide struct {
 		Name string `toml:"name"`
 		// Target is as on the command line.
-		Target string   `toml:"target"`
-		Files  []string `toml:"files"`
+		Target string `toml:"target"`
+		// Targets are the hosts of a side that has several.
+		Targets []string `toml:"targets"`
+		Files   []string `toml:"files"`
 		// options holds the table's other keys, which add to Target.
 		options []Setting
 	}
@@ -44,6 +49,7 @@ type (
 		Prepare string `toml:"prepare"`
 		// Metric holds what --metric takes.
 		Metric []string `toml:"metric"`
+		Margin string   `toml:"margin"`
 	}
 )
 
@@ -73,7 +79,7 @@ func planType() reflect.Type {
 }
 
 func tomlField(key string, t reflect.Type) reflect.StructField {
-	return reflect.StructField{Name: "Key_" + key, Type: t, Tag: reflect.StructTag(`toml:"` + key + `"`)}
+	return reflect.StructField{Name: "Key_" + strings.ReplaceAll(key, "-", "_"), Type: t, Tag: reflect.StructTag(`toml:"` + key + `"`)}
 }
 
 func decodeTOML(data []byte) (tomlPlan, error) {
@@ -159,8 +165,8 @@ func explainSyntax(message string) string {
 	case mistyped:
 		return fmt.Sprintf(`%s here: lists, as ["core"], are for %s; numbers for %s; true or false for %s; `+
 			"a table for %s; the rest is quoted text", cause,
-			keysOf(listForm, "bench", "files", "metric"), keysOf(numberForm, "rounds", "seed"),
-			keysOf(switchForm, "one_at_a_time"), keysOf(tableForm))
+			keysOf(listForm, "bench", "sweep", "targets", "files", "metric"), keysOf(numberForm, "rounds", "seed"),
+			keysOf(switchForm, "one_at_a_time"), keysOf(tableForm, "margins"))
 	case strings.Contains(message, "escape"), strings.Contains(message, "hex"):
 		return message + `: write a pattern or a Windows path in single quotes, as 'C:\k\kernel'`
 	}

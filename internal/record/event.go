@@ -16,6 +16,7 @@ type Event struct {
 	Header      *Header      `json:"header,omitempty"`
 	Side        *Side        `json:"side,omitempty"`
 	Bench       *Bench       `json:"bench,omitempty"`
+	Figure      *Figure      `json:"figure,omitempty"`
 	Facts       *Facts       `json:"facts,omitempty"`
 	Schedule    *Schedule    `json:"schedule,omitempty"`
 	Sample      *Sample      `json:"sample,omitempty"`
@@ -50,6 +51,12 @@ type Header struct {
 	Seed    uint64 `json:"seed,omitempty"`
 	// Margin is the relative change that still counts as the same, as 0.02.
 	Margin float64 `json:"margin,omitempty"`
+	// Margins replace it for some benchmarks.
+	Margins []Margin `json:"margins,omitempty"`
+	// Judged names the metrics that get verdicts besides the primary ones.
+	Judged []string `json:"judged,omitempty"`
+	// Sweeps holds the --sweep arguments that the sides' templates refer to.
+	Sweeps []string `json:"sweeps,omitempty"`
 	// Rounds, if set, is the exact number of rounds asked for.
 	Rounds int `json:"rounds,omitempty"`
 	// Budget is the time asked for, in seconds.
@@ -63,13 +70,10 @@ type Header struct {
 	Agent    string `json:"agent,omitempty"`
 }
 
-// A Side is one environment of a recording.
-type Side struct {
-	Name string `json:"name"`
-	// Target is how it was reached, redacted.
-	Target string `json:"target,omitempty"`
-	// Boots says that every round was a fresh boot.
-	Boots bool `json:"boots,omitempty"`
+// A Margin is the relative change that counts as the same, in the benchmarks that a glob matches.
+type Margin struct {
+	Match  string  `json:"match"`
+	Margin float64 `json:"margin"`
 }
 
 // A Bench is one benchmark of a recording.
@@ -145,6 +149,8 @@ type Fault struct {
 	Round   int    `json:"round"`
 	Message string `json:"message"`
 	Final   bool   `json:"final,omitempty"`
+	// Dropped says that the run went on without the side.
+	Dropped bool `json:"dropped,omitempty"`
 }
 
 // A Stop is the decision that a benchmark has had its last round.

@@ -29,6 +29,9 @@ func (m OutputMetric) Rule() figure.Rule {
 
 // String spells the metric as --metric takes it.
 func (m OutputMetric) String() string {
+	if m == AutoMetric {
+		return m.Name
+	}
 	fields := []string{m.Name, string(m.Better)}
 	for _, option := range []string{m.Unit, string(m.Take), string(m.Decimal)} {
 		if option != "" {

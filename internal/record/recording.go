@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/osdelta/osdelta/internal/facts"
 )
@@ -13,6 +14,7 @@ type Recording struct {
 	Header    Header
 	Sides     []Side
 	Benches   []Bench
+	Figures   []Figure
 	Facts     map[string]facts.Set // by side
 	Schedules []Schedule
 	// Samples is in the order of measurement.
@@ -38,6 +40,8 @@ func (r *Recording) Apply(e Event) {
 		r.Sides = append(r.Sides, *e.Side)
 	case e.Bench != nil:
 		r.Benches = append(r.Benches, *e.Bench)
+	case e.Figure != nil:
+		r.Figures = append(r.Figures, *e.Figure)
 	case e.Facts != nil:
 		if r.Facts == nil {
 			r.Facts = map[string]facts.Set{}
@@ -70,6 +74,7 @@ func (r *Recording) Events() []Event {
 		}
 	}
 	events = appendEach(events, r.Benches, func(b *Bench) Event { return Event{Bench: b} })
+	events = appendEach(events, r.Figures, func(f *Figure) Event { return Event{Figure: f} })
 	events = appendEach(events, r.Schedules, func(s *Schedule) Event { return Event{Schedule: s} })
 	for _, sample := range r.Samples {
 		events = append(events, Event{Sample: sample})
@@ -119,13 +124,17 @@ func find[T any](items []T, match func(T) bool) (item T, ok bool) {
 	return item, false
 }
 
-// RenameSides gives every side the name that rename returns for it. It clears
-// the header's Order, which holds the old names.
+// RenameSides gives every side of the comparison the name that rename returns for it.
+// It clears the header's Order, which holds the old names.
 func (r *Recording) RenameSides(rename func(string) string) {
 	newNames := map[string]string{}
 	factsByNewName := map[string]facts.Set{}
 	for i, s := range r.Sides {
-		name := rename(s.Name)
+		name := rename(s.Group())
+		if s.Of != "" {
+			r.Sides[i].Of = name
+			name += strings.TrimPrefix(s.Name, s.Of)
+		}
 		newNames[s.Name] = name
 		r.Sides[i].Name = name
 		if f, ok := r.Facts[s.Name]; ok {
@@ -152,6 +161,9 @@ func (r *Recording) RenameBenches(newIDs map[string]string) {
 	for i := range r.Benches {
 		rename(&r.Benches[i].ID)
 	}
+	for i := range r.Figures {
+		rename(&r.Figures[i].Bench)
+	}
 	for i := range r.Schedules {
 		rename(&r.Schedules[i].Bench)
 	}
@@ -174,6 +186,7 @@ func (r *Recording) KeepBenches(wanted func(Spec) bool) {
 		dropped[b.ID] = !wanted(b.Spec)
 	}
 	r.Benches = dropEvents(&r.Unknown, "Bench", r.Benches, func(b Bench) bool { return dropped[b.ID] })
+	r.Figures = dropEvents(&r.Unknown, "Figure", r.Figures, func(f Figure) bool { return dropped[f.Bench] })
 	r.Schedules = dropEvents(&r.Unknown, "Schedule", r.Schedules, func(s Schedule) bool { return dropped[s.Bench] })
 	r.Samples = dropEvents(&r.Unknown, "Sample", r.Samples, func(s *Sample) bool { return dropped[s.Bench] })
 	r.Stops = dropEvents(&r.Unknown, "Stop", r.Stops, func(s Stop) bool { return dropped[s.Bench] })
@@ -187,8 +200,8 @@ func SideNames(recordings []*Recording) []string {
 	unlisted := map[string]bool{}
 	for _, rec := range recordings {
 		for _, side := range rec.Sides {
-			appearing = append(appearing, side.Name)
-			unlisted[side.Name] = true
+			appearing = append(appearing, side.Group())
+			unlisted[side.Group()] = true
 		}
 	}
 	order := recordings[len(recordings)-1].Header.Order

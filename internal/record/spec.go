@@ -25,6 +25,8 @@ type Spec struct {
 	Prepare string `json:"prepare,omitempty"`
 	// Metrics are the figures that are read from a cmd/NAME's output. The first is primary.
 	Metrics []OutputMetric `json:"metrics,omitempty"`
+	// At is the point of a sweep that gave its parameters or its command. It is no part of its identity.
+	At Point `json:"at,omitempty"`
 }
 
 // IsCommand reports whether s is a user's own workload.

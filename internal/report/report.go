@@ -5,6 +5,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/facts"
@@ -39,7 +40,14 @@ type Report struct {
 	// Differences can hold thousands of kernel config options, at its end.
 	Differences []facts.Difference `json:"differences"`
 	// Rows has each benchmark's primary metric followed by its others, and then any reference rows.
-	Rows       []Row            `json:"rows"`
+	Rows   []Row   `json:"rows"`
+	Curves []Curve `json:"curves,omitempty"`
+	// Ranking is for three or more sides, best first.
+	Ranking  []Rank    `json:"ranking,omitempty"`
+	OddHosts []OddHost `json:"odd_hosts,omitempty"`
+	// Histories and Steps are set by `osdelta trend`. Sides are then the past and the newest recording.
+	Histories  []History        `json:"histories,omitempty"`
+	Steps      []Step           `json:"steps,omitzero"`
 	Splits     []Split          `json:"splits,omitempty"`
 	Candidates []Candidates     `json:"candidates,omitempty"`
 	Advice     []Advice         `json:"advice,omitempty"`
@@ -59,15 +67,31 @@ type Side struct {
 	Instrument string    `json:"instrument,omitempty"`
 	Measured   time.Time `json:"measured,omitzero"`
 	Recordings int       `json:"recordings"`
+	// Hosts counts those of a side that has several, and Dropped names the ones among them that failed.
+	Hosts   int      `json:"hosts,omitempty"`
+	Dropped []string `json:"dropped,omitempty"`
 	// FreshBoots says that each round was a boot, not only a fresh process.
 	FreshBoots bool `json:"fresh_boots"`
-	// Facts leaves out the kernel config, of which Differences has what differs.
+	// Facts leaves out the kernel config, of which Differences has what differs. Of several hosts it has the usual ones.
 	Facts facts.Set `json:"facts"`
 	// MachineChanged says, in a few words, why this side's machine may itself run at
 	// another speed than the baseline's. Adjusting for speed would then hide a real change.
 	MachineChanged string `json:"machine_changed,omitempty"`
+	// Origins says where each of its samples is from.
+	Origins map[*record.Sample]Origin `json:"-"`
 	// AllFacts has the kernel config too.
 	AllFacts facts.Set `json:"-"`
+}
+
+// An Origin is the recording and the host of a sample.
+type Origin struct {
+	// Side is set where the report's side is not the one that was measured.
+	Side string
+	// Recording counts from 0, among the side's recordings or those of a history.
+	Recording int
+	// Host is empty on a side that has just one.
+	Host string
+	Date time.Time
 }
 
 // A Row is one metric of one benchmark, on every side.
@@ -81,6 +105,14 @@ type Row struct {
 	Unit    string            `json:"unit"`
 	Better  record.Direction  `json:"better"`
 	Primary bool              `json:"primary"`
+	// Judged marks a row that is not Primary and still gets verdicts, since the gate names its metric.
+	Judged bool `json:"judged,omitempty"`
+	// Printed marks a figure that was recognised in a command's output.
+	Printed bool `json:"printed,omitempty"`
+	// At is the row's point in a sweep.
+	At record.Point `json:"at,omitempty"`
+	// Margin is set where it is not the report's.
+	Margin float64 `json:"margin,omitempty"`
 	// Reference marks a row that is no benchmark, but the machine's own speed. It is not Primary.
 	Reference bool `json:"reference,omitempty"`
 	// DirectionUnknown says that Better is only a guess, so that the row has no verdict.
@@ -99,6 +131,15 @@ type Cell struct {
 	N int `json:"n"`
 	// Spread is the rounds' relative standard deviation, from two rounds up.
 	Spread *float64 `json:"spread,omitempty"`
+	// Hosts counts those behind Value, on a side that has several. Value is then the geometric mean
+	// of ByHost, and HostSpread their relative standard deviation.
+	Hosts      int         `json:"hosts,omitempty"`
+	HostSpread *float64    `json:"host_spread,omitempty"`
+	ByHost     []HostValue `json:"by_host,omitempty"`
+	// PairedHosts says that Change is within hosts that the baseline was on too.
+	PairedHosts bool `json:"paired_hosts,omitempty"`
+	// HostsNeeded is roughly how many hosts a side would settle an inconclusive verdict.
+	HostsNeeded int `json:"hosts_needed,omitempty"`
 	// Change is this side over the baseline, less 1. It is nil on the baseline,
 	// and where the results cannot be compared.
 	Change *float64 `json:"change,omitempty"`
@@ -121,9 +162,9 @@ type Cell struct {
 	// CouldMiss, on a workload with a verdict, is the share of runs in which a cost
 	// could come and yet have shown in none of the rounds.
 	CouldMiss float64 `json:"could_miss,omitempty"`
-	// Verdict is set on primary rows that have an interval.
+	// Verdict is set on primary and judged rows that have an interval.
 	Verdict stats.Verdict `json:"verdict,omitempty"`
-	// Provisional marks a verdict from under six rounds, which leans on normality.
+	// Provisional marks a verdict from under six rounds or hosts, which leans on normality.
 	Provisional bool `json:"provisional,omitempty"`
 	// RoundsNeeded is roughly how many rounds would settle an inconclusive
 	// verdict, or 0 where more rounds cannot.
@@ -221,3 +262,13 @@ func (r *Report) Benchmarks() (all [][]Row) {
 
 // Spec returns the benchmark's name and parameters.
 func (r *Row) Spec() record.Spec { return record.Spec{Name: r.Bench, Params: r.Params} }
+
+// HasName reports whether the row is of a metric. A printed figure has its part's name before that.
+func (r *Row) HasName(metric string) bool {
+	return r.Metric == metric || r.Printed && strings.HasSuffix(r.Metric, " "+metric)
+}
+
+// HasFleet reports whether some side has several hosts.
+func (r *Report) HasFleet() bool {
+	return slices.ContainsFunc(r.Sides, func(s Side) bool { return s.Hosts > 0 })
+}

@@ -24,6 +24,8 @@ type Setup struct {
 	Reach Reach
 	// Sides is set where Reach is Live.
 	Sides []record.Side
+	// Sweeps are the arguments that the sides' templates refer to.
+	Sweeps []string
 	// PlanFile, if set, defines the sides.
 	PlanFile string
 	// Agent and Timeout are zero where the defaults were used.

@@ -41,6 +41,8 @@ type Test struct {
 	// Own marks a test of the user's own command.
 	Own            bool
 	HigherIsBetter bool
+	// Margin, if set, replaces the one that Decide is given.
+	Margin float64
 }
 
 // Families counts a report's tests. Those of the user's own commands are a
@@ -90,7 +92,7 @@ func Decide(tests []Test, margin float64) []Verdict {
 		rejecting := true
 		for rank, i := range order {
 			rejecting = rejecting && scaled[i]*float64(len(order)-rank) <= share
-			verdicts[i] = tests[i].verdict(rejecting, math.Log1p(margin))
+			verdicts[i] = tests[i].verdict(rejecting, math.Log1p(cmp.Or(tests[i].Margin, margin)))
 		}
 	}
 	return verdicts

@@ -12,9 +12,9 @@ import (
 )
 
 // A Target is one side's environment. Constructors check what they can and
-// change nothing. Calls are never concurrent, and if any side of a comparison
-// boots, at most one Session of all its targets is open at a time, unless all
-// of them are Guests.
+// change nothing. Calls are concurrent only for different targets, on the hosts of
+// a fleet. If any side of a comparison boots, at most one Session is open on a
+// machine at a time, unless all its targets are Guests.
 type Target interface {
 	// Start brings the environment up (a fresh boot, if the side boots) and
 	// starts an agent in it. It ends within a deadline of its own. ctx governs
@@ -49,6 +49,12 @@ type Guest interface {
 	Footprint(ctx context.Context) (bytes int64, canPause bool)
 }
 
+// A Placed is a Target whose host the user did not name.
+type Placed interface {
+	// Hosts returns the names that its errors may hold.
+	Hosts() []string
+}
+
 // A Pauser is a Session whose whole environment can be held still, so that it
 // takes no CPU time. Close works on a paused one too.
 type Pauser interface {
@@ -75,6 +81,17 @@ type Host struct {
 // ErrBootPanic reports a kernel that panicked before the agent started. Under
 // emulation that can be chance, so Start is worth trying again.
 var ErrBootPanic = errors.New("the kernel panicked while booting")
+
+// ErrRefused is wrapped by the error of a Confirm that the user did not agree to.
+var ErrRefused = errors.New("refused")
+
+// Refused marks the answer to a Confirm as Permanent and as ErrRefused, and keeps its message.
+func Refused(answer error) error { return Permanent(refusal{answer}) }
+
+type refusal struct{ error }
+
+func (e refusal) Unwrap() error     { return e.error }
+func (refusal) Is(other error) bool { return other == ErrRefused }
 
 type permanentError struct{ error }
 

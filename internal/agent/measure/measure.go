@@ -24,6 +24,8 @@ type Job struct {
 	// Env is the whole environment for workloads. The worker's own holds Go
 	// runtime settings that must not be passed on.
 	Env []string `json:"env"`
+	// Unscored says that the sample is a warm-up.
+	Unscored bool `json:"unscored,omitempty"`
 	// Pause, if set, returns once the other sides have had their turns.
 	Pause func() `json:"-"`
 	// Meter, if set, follows the machine's own speed.
@@ -80,8 +82,18 @@ type Result struct {
 	Machine  record.Machine  `json:"machine,omitzero"`
 	// Resolution is, for each value that the program printed, the size of its last digit.
 	Resolution record.Values `json:"resolution,omitempty"`
+	// Figures are those that a well-known program printed.
+	Figures []Figure `json:"figures,omitempty"`
 	// Tool is the measured program and its version, as "redis 7.0.15".
 	Tool string `json:"tool,omitempty"`
+}
+
+// A Figure is a number that a well-known program printed, with the size of its last digit.
+type Figure struct {
+	Part   string        `json:"part,omitempty"`
+	Metric record.Metric `json:"metric"`
+	Value  float64       `json:"value"`
+	Step   float64       `json:"step,omitempty"`
 }
 
 // A SkipError says why a benchmark cannot run here, and how to change that.

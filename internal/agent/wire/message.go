@@ -65,6 +65,8 @@ type Task struct {
 	// Sides, if above 1, is how many take this sample in turns on one system. A
 	// Check then asks whether all fit at once, and a Sample pauses after each turn.
 	Sides int `json:"sides,omitempty"`
+	// Unscored says that the sample is a warm-up.
+	Unscored bool `json:"unscored,omitempty"`
 	// NoReference leaves out the reference routines, so that calibration can show what they change.
 	NoReference bool `json:"no_reference,omitempty"`
 }

@@ -26,10 +26,14 @@ func sampleCommand(job measure.Job) (measure.Result, error) {
 		t, err := p.time(job)
 		return t.processResult(), err
 	}
-	if len(job.Spec.Metrics) > 0 {
-		return script(job.Spec.Command).readMetrics(job.Spec.Metrics, timeIt)
+	switch command := script(job.Spec.Command); {
+	case record.IsAuto(job.Spec.Metrics):
+		return command.readFigures(timeIt)
+	case len(job.Spec.Metrics) > 0:
+		return command.readMetrics(job.Spec.Metrics, timeIt)
+	default:
+		return command.noticeFigures(job, timeIt)
 	}
-	return timeIt(script(job.Spec.Command))
 }
 
 // readingMemory is the size at which a worker that reads output collects its
@@ -39,7 +43,6 @@ const readingMemory = 48 << 20
 // readMetrics has execute run the program, and puts the figures that it printed first in the result.
 func (p program) readMetrics(metrics []record.OutputMetric, execute func(program) (measure.Result, error),
 ) (measure.Result, error) {
-	debug.SetMemoryLimit(readingMemory)
 	rules := record.Rules(metrics)
 	run := figure.NewRun(rules)
 	// Each stream has a scanner of its own, or a line of one could land inside a number of the other.
@@ -51,19 +54,10 @@ func (p program) readMetrics(metrics []record.OutputMetric, execute func(program
 	if err != nil {
 		return measure.Result{}, err
 	}
-	output, err := follow(stdout, stderr)
+	result, err := p.scan(stdout, stderr, execute)
 	if err != nil {
 		return measure.Result{}, err
 	}
-	p.stdout, p.stderr = output.stdout.writeEnd, output.stderr.writeEnd
-	result, err := execute(p)
-	output.finish()
-	stdout.Flush()
-	stderr.Flush()
-	if err != nil {
-		return measure.Result{}, withEndOfOutput(err, stdout, stderr)
-	}
-
 	figures, err := run.Figures()
 	if errors.Is(err, figure.ErrNoMatch) {
 		return measure.Result{}, explainNoMatch(err, stdout, stderr)
@@ -83,6 +77,25 @@ func (p program) readMetrics(metrics []record.OutputMetric, execute func(program
 		}
 	}
 	result.Values = slices.Concat(values, result.Values)
+	return result, nil
+}
+
+// scan has execute run the program, and gives all that it prints to the scanners.
+func (p program) scan(stdout, stderr *figure.Scanner, execute func(program) (measure.Result, error),
+) (measure.Result, error) {
+	debug.SetMemoryLimit(readingMemory)
+	output, err := follow(stdout, stderr)
+	if err != nil {
+		return measure.Result{}, err
+	}
+	p.stdout, p.stderr = output.stdout.writeEnd, output.stderr.writeEnd
+	result, err := execute(p)
+	output.finish()
+	stdout.Flush()
+	stderr.Flush()
+	if err != nil {
+		return measure.Result{}, withEndOfOutput(err, stdout, stderr)
+	}
 	return result, nil
 }
 

@@ -114,7 +114,7 @@ func (r *replay) showsEffect(t trial, c contrast, s suspect, alpha float64) bool
 	}
 	significant := estimate.P() <= alpha
 	sameDirection := estimate.Mean*s.size > 0
-	beyondMargin := math.Abs(estimate.Mean) > math.Log1p(r.rec.Header.Margin)
+	beyondMargin := math.Abs(estimate.Mean) > math.Log1p(r.margin())
 	return significant && sameDirection && beyondMargin
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/experiment/schedule"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/stats"
@@ -62,6 +63,10 @@ func newReplay(s *Scheduler, rec *record.Recording) *replay {
 		r.faults[id] = append(r.faults[id], fault)
 	}
 	return r
+}
+
+func (r *replay) margin() float64 {
+	return bench.MarginOf(r.bench.Spec, r.rec.Header.Margins, r.rec.Header.Margin)
 }
 
 func (r *replay) halted() bool { return r.next != nil || r.outOfBudget }
@@ -151,7 +156,7 @@ func (r *replay) boot(m mixture) float64 {
 	r.boots += len(r.faults[id])
 	if sample := r.samples[id]; sample != nil {
 		r.boots++
-		value, _ := sample.Values.Get(r.bench.Metrics[0].Name)
+		value, _ := sample.Values.Get(r.rec.PrimaryOf(r.bench).Name)
 		if value > 0 {
 			return math.Log(value)
 		}

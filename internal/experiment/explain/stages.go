@@ -38,7 +38,7 @@ func (r *replay) explain() *record.Explanation {
 
 // measureGap is the first stage. It compares the two sides as compare would.
 func (r *replay) measureGap() (stats.Test, stats.Verdict) {
-	margin := r.rec.Header.Margin
+	margin := r.margin()
 	plan := record.Schedule{Bench: r.bench.ID, Rounds: maxGapRounds, Looks: []int{firstLook, secondLook}}
 	if _, recorded := r.rec.Schedule(r.bench.ID); !recorded {
 		r.requestEvent(record.Event{Schedule: &plan})
@@ -46,7 +46,7 @@ func (r *replay) measureGap() (stats.Test, stats.Verdict) {
 
 	test := stats.Test{
 		Alpha:          stats.FinalAlpha(len(plan.Looks)),
-		HigherIsBetter: r.bench.Metrics[0].Better == record.Higher,
+		HigherIsBetter: r.rec.PrimaryOf(r.bench).Better == record.Higher,
 	}
 	stop := record.Stop{Bench: r.bench.ID, Reason: record.Complete}
 	for stop.Rounds < plan.Rounds {

@@ -32,19 +32,26 @@ func (s *Rounds) nextBoot(open []*row) Step {
 	Random(s.header.Seed, "benchmarks", round).Shuffle(len(open), func(i, j int) {
 		open[i], open[j] = open[j], open[i]
 	})
-	visits := s.bootsOwed(open, round)
+	var visits []Visit
+	owed := 0
+	for _, point := range slices.Backward(s.order(s.header.Seed, "sides", round)) {
+		if atPoint := s.bootsOwed(point, open, round); len(atPoint) > 0 {
+			visits = atPoint
+			owed += len(atPoint)
+		}
+	}
 	roundsAfter := max(open[0].plan.Rounds-round, 0)
-	visitsLeft := roundsAfter*len(s.sides) + len(visits)
+	visitsLeft := roundsAfter*len(s.sides) + owed
 	if open[0].plan.Rounds == 0 {
 		visitsLeft = 0 // not yet known
 	}
 	return Step{Visit: Together(visits), Left: seconds(float64(visitsLeft) * s.visitCost())}
 }
 
-// bootsOwed returns a visit for each side that has yet to take some row in the round.
-func (s *Rounds) bootsOwed(rows []*row, round int) []Visit {
+// bootsOwed returns a visit for each of the sides that has yet to take some row in the round.
+func (s *Rounds) bootsOwed(sides []int, rows []*row, round int) []Visit {
 	var visits []Visit
-	for _, side := range Order(s.header.Seed, "sides", round, len(s.sides)) {
+	for _, side := range sides {
 		visit := Visit{Side: s.sides[side], Round: round, Alone: true}
 		for _, r := range rows {
 			if r.sides[side].owes(round) {
@@ -77,7 +84,7 @@ func (s *Rounds) planBoots(rows []*row) (events []record.Event) {
 	}
 	if budget := s.header.Budget; budget > 0 {
 		cost := s.visitCost() * float64(len(s.sides))
-		rounds = balanced(min(budget/cost, mostBoots), len(s.sides))
+		rounds = balanced(min(budget/cost, mostBoots), s.block())
 		events = overBudget(stats.MinRounds*cost, budget)
 	}
 	for _, r := range rows {
@@ -93,7 +100,7 @@ func (s *Rounds) planBoots(rows []*row) (events []record.Event) {
 // lookAtAll stops every row or none: the boots are the cost, so while one row
 // needs them the others may as well have more rounds.
 func (s *Rounds) lookAtAll(open []*row) (stops []record.Event) {
-	if slices.ContainsFunc(open, func(r *row) bool { return !r.atLook() || !r.settled(s.header.Margin, s.family(r)) }) {
+	if slices.ContainsFunc(open, func(r *row) bool { return !r.atLook() || !r.settled(s.family(r)) }) {
 		return nil
 	}
 	for _, r := range open {

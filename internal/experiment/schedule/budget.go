@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/stats"
 )
@@ -26,6 +27,8 @@ const (
 	mostUnpaired = 60
 	// mostUnpairedOwn lets a quick command of the user's fill its share.
 	mostUnpairedOwn = 300
+	// fleetSamples is enough of one benchmark on all hosts, whose differences no more rounds can average out.
+	fleetSamples = 600
 	// loneRounds gives a figure for a side that has nothing to be compared with.
 	loneRounds = 10
 	// stretch is how many times its share a row may use, as others settle.
@@ -54,16 +57,18 @@ func (s *Rounds) planLive(rows []*row) (events []record.Event) {
 		fits := p.Time / max(r.cost(), 1e-6)
 		switch {
 		case s.looksEarly() && r.comparable():
-			p.Rounds = balanced(min(fits*float64(min(len(rows), stretch)), mostRounds), len(s.sides))
+			p.Rounds = balanced(min(fits*float64(min(len(rows), stretch)), mostRounds), s.block())
 			p.Looks = r.earlyLooks(p.Rounds)
 		case s.looksEarly():
 			p.Rounds = balanced(min(fits, loneRounds), 1)
+		case s.fleet:
+			p.Rounds = balanced(min(fits, max(loneRounds, fleetSamples/float64(len(s.sides)))), s.block())
 		case s.header.Budget > 0:
-			p.Rounds = balanced(min(fits, mostRounds), len(s.sides))
+			p.Rounds = balanced(min(fits, mostRounds), s.block())
 		case r.Spec.IsCommand():
-			p.Rounds = balanced(min(fits, mostUnpairedOwn), len(s.sides))
+			p.Rounds = balanced(min(fits, mostUnpairedOwn), s.block())
 		default:
-			p.Rounds = balanced(min(fits, mostUnpaired), len(s.sides))
+			p.Rounds = balanced(min(fits, mostUnpaired), s.block())
 		}
 		events = append(events, record.Event{Schedule: p})
 	}
@@ -73,13 +78,33 @@ func (s *Rounds) planLive(rows []*row) (events []record.Event) {
 func (s *Rounds) defaultShares(rows []*row) map[*row]float64 {
 	shares := map[*row]float64{}
 	for _, r := range rows {
-		perSide := max(benchmarkTime, leastTime/float64(len(rows)))
-		if r.Spec.IsCommand() {
-			perSide = commandTime
-		}
-		shares[r] = perSide * float64(len(s.sides))
+		shares[r] = s.defaultShare(r.Spec, len(rows))
 	}
 	return shares
+}
+
+// defaultShare is the seconds that one of so many benchmarks gets.
+func (l layout) defaultShare(spec record.Spec, benchmarks int) float64 {
+	perSide := max(benchmarkTime, leastTime/float64(benchmarks))
+	if spec.IsCommand() {
+		perSide = commandTime
+	}
+	return perSide * float64(l.groups*l.pointsFor(spec))
+}
+
+// Forecast is a rough guess, before anything is measured, at the seconds that the default budget takes.
+func Forecast(sides []plan.Side, specs []record.Spec) (total float64) {
+	const bootTime = 5
+	l := newLayout(sides)
+	for _, spec := range specs {
+		total += l.defaultShare(spec, len(specs))
+	}
+	for _, s := range sides {
+		if s.Target.Boots() {
+			total += DefaultBoots * bootTime
+		}
+	}
+	return total
 }
 
 // divideBudget shares out what the warm-up left. The user's commands come first:
@@ -88,7 +113,7 @@ func (s *Rounds) divideBudget(rows []*row) (map[*row]float64, []record.Event) {
 	left := s.header.Budget
 	for _, r := range s.rows {
 		for _, t := range r.sides {
-			left -= t.cost
+			left -= t.cost / s.width
 		}
 		left += r.spent
 	}

@@ -34,7 +34,7 @@ func (s *Rounds) nextSample(open []*row) Step {
 			return Step{Visit: s.visit(r, r.rounds()+1), Left: seconds(s.timeLeft(open))}
 		}
 		if r.atLook() {
-			if r.settled(s.header.Margin, s.family(r)) {
+			if r.settled(s.family(r)) {
 				return Step{Events: []record.Event{r.stop(record.Settled)}}
 			}
 			r.looked = r.rounds()
@@ -43,11 +43,11 @@ func (s *Rounds) nextSample(open []*row) Step {
 	r, allowed := s.furthestBehind(open), 0.0
 	if r.stint() >= stints {
 		// Every row has had its share. What is left goes first where it can still buy a verdict.
-		near := slices.DeleteFunc(slices.Clone(open), func(r *row) bool { return !r.withinReach(s.header.Margin) })
+		near := slices.DeleteFunc(slices.Clone(open), func(r *row) bool { return !r.withinReach() })
 		if len(near) > 0 {
 			r, allowed = s.furthestBehind(near), s.overtime()
 		}
-	} else if !s.affords(r, open, 0) && r.withinReach(s.header.Margin) {
+	} else if !s.affords(r, open, 0) && r.withinReach() {
 		allowed = s.overtime()
 	}
 	if !s.affords(r, open, allowed) {
@@ -59,9 +59,14 @@ func (s *Rounds) nextSample(open []*row) Step {
 // visit goes to the next side that owes the round. There must be one.
 func (s *Rounds) visit(r *row, round int) *Visit {
 	var visits []Visit
-	for _, side := range Order(s.header.Seed, r.ID, round, len(s.sides)) {
-		if r.sides[side].owes(round) {
-			visits = append(visits, Visit{Side: s.sides[side], Round: round, Benches: []string{r.ID}})
+	for _, point := range s.order(s.header.Seed, r.ID, round) {
+		for _, side := range point {
+			if r.sides[side].owes(round) {
+				visits = append(visits, Visit{Side: s.sides[side], Round: round, Benches: []string{r.ID}})
+			}
+		}
+		if len(visits) > 0 {
+			break
 		}
 	}
 	return Together(visits)
@@ -112,7 +117,7 @@ func (s *Rounds) overtime() (extra float64) {
 // affords reports whether the budget, with some extra seconds, holds the row's
 // next balanced block after the least rounds of all others.
 func (s *Rounds) affords(r *row, open []*row, extra float64) bool {
-	done, block := r.rounds(), len(s.sides)
+	done, block := r.rounds(), s.block()
 	if r.plan.Time == 0 || done < stats.MinRounds || done > stats.MinRounds && done%block != 0 {
 		return true
 	}

@@ -10,7 +10,7 @@ import (
 
 // Rounds schedules a run or a comparison.
 type Rounds struct {
-	sides []plan.Side
+	layout
 	// boots says that some side boots, so that a visit takes all benchmarks.
 	boots bool
 
@@ -18,13 +18,16 @@ type Rounds struct {
 	header                            record.Header
 	rows                              []*row
 	samples, schedules, stops, visits int // how many of each are in the index
+	// width is how many samples are taken at the same time.
+	width float64
 	// overhead is the seconds that visits took besides their samples.
 	overhead float64
 }
 
 // NewRounds schedules the recording's benchmarks on its live sides.
 func NewRounds(sides []plan.Side) *Rounds {
-	return &Rounds{sides: sides, boots: slices.ContainsFunc(sides, func(s plan.Side) bool { return s.Target.Boots() })}
+	boots := slices.ContainsFunc(sides, func(s plan.Side) bool { return s.Target.Boots() })
+	return &Rounds{layout: newLayout(sides), boots: boots}
 }
 
 // Next implements Scheduler.
@@ -50,15 +53,26 @@ func (s *Rounds) Next(rec *record.Recording) Step {
 
 func (s *Rounds) catchUp(rec *record.Recording) {
 	s.header = rec.Header
+	s.width = s.layout.width(rec)
 	for _, b := range rec.Benches[len(s.rows):] {
-		s.rows = append(s.rows, &row{Bench: b, sides: make([]sideProgress, len(s.sides))})
+		s.rows = append(s.rows, s.newRow(b))
+	}
+	for _, r := range s.rows {
+		r.judged = judgedIn(rec, r.Bench)
+		r.width = s.width
 	}
 	for _, sample := range rec.Samples[s.samples:] {
 		r := s.row(sample.Bench)
-		side := slices.IndexFunc(s.sides, func(side plan.Side) bool { return side.Name == sample.Side })
-		r.sides[side].add(sample)
+		r.sides[s.index(sample.Side)].add(sample)
 		if sample.Round > 0 {
-			r.spent += sample.Cost
+			r.spent += sample.Cost / s.width
+		}
+	}
+	for _, fault := range rec.Faults {
+		if fault.Dropped {
+			for _, r := range s.rows {
+				r.sides[s.index(fault.Side)].dropped = true
+			}
 		}
 	}
 	for _, schedule := range rec.Schedules[s.schedules:] {
@@ -68,7 +82,7 @@ func (s *Rounds) catchUp(rec *record.Recording) {
 		s.row(stop.Bench).stopped = true
 	}
 	for _, v := range rec.Visits[s.visits:] {
-		s.overhead += v.Cost
+		s.overhead += v.Cost / s.width
 	}
 	s.samples = len(rec.Samples)
 	s.schedules = len(rec.Schedules)
@@ -76,22 +90,36 @@ func (s *Rounds) catchUp(rec *record.Recording) {
 	s.visits = len(rec.Visits)
 }
 
+func (s *Rounds) newRow(b record.Bench) *row {
+	r := &row{Bench: b, sides: make([]sideProgress, len(s.sides))}
+	for i, side := range s.sides {
+		r.sides[i].dropped = !b.Spec.At.Agrees(side.At)
+	}
+	r.pairs = slices.DeleteFunc(s.pairs(), func(p pair) bool { return r.sides[p.base].dropped })
+	return r
+}
+
+func (s *Rounds) index(side string) int {
+	return slices.IndexFunc(s.sides, func(s plan.Side) bool { return s.Name == side })
+}
+
 func (s *Rounds) row(id string) *row {
 	return s.rows[slices.IndexFunc(s.rows, func(r *row) bool { return r.ID == id })]
 }
 
-// looksEarly reports whether the baseline is among two or more live sides.
-// Otherwise nothing is paired, and no look could settle anything.
+// looksEarly reports whether the baseline is among two or more live sides. Otherwise nothing
+// is paired, and no look could settle anything. Nor can more rounds settle a fleet, whose unit is the host.
 func (s *Rounds) looksEarly() bool {
-	return s.header.Rounds == 0 && len(s.sides) > 1 &&
-		(len(s.header.Order) == 0 || s.header.Order[0] == s.sides[0].Name)
+	return s.header.Rounds == 0 && s.groups > 1 && !s.fleet &&
+		(len(s.header.Order) == 0 || s.header.Order[0] == s.sides[0].Group())
 }
 
 // family is the most verdicts with which the row can share its chance of a false alarm.
 func (s *Rounds) family(of *row) int {
 	var families stats.Families
 	for _, r := range s.rows {
-		families.Add(r.Spec.IsCommand(), max(len(s.sides), len(s.header.Order))-1)
+		others := max(s.groups, len(s.header.Order)) - 1
+		families.Add(r.Spec.IsCommand(), others*s.pointsFor(r.Spec)*len(r.judged))
 	}
 	return families.Size(of.Spec.IsCommand())
 }

@@ -13,6 +13,11 @@ import (
 type row struct {
 	record.Bench
 	sides []sideProgress
+	// Each of the pairs is compared in each judged metric.
+	pairs  []pair
+	judged []judgedMetric
+	// width is how many of its samples are taken at the same time.
+	width float64
 	// plan is zero until it is fixed.
 	plan    record.Schedule
 	stopped bool
@@ -95,11 +100,13 @@ func (r *row) cost() (sum float64) {
 			sum += t.cost / float64(len(t.samples))
 		}
 	}
-	return sum
+	return sum / r.width
 }
 
 // comparable reports whether the baseline and some other side take part.
-func (r *row) comparable() bool { return !r.sides[0].dropped && r.active() > 1 }
+func (r *row) comparable() bool { return slices.ContainsFunc(r.pairs, r.bothActive) }
+
+func (r *row) bothActive(p pair) bool { return !r.sides[p.base].dropped && !r.sides[p.other].dropped }
 
 // atLook reports whether an early look is due.
 func (r *row) atLook() bool {
@@ -108,18 +115,18 @@ func (r *row) atLook() bool {
 }
 
 // settled is the early look: whether every side's verdict is already plain.
-func (r *row) settled(margin float64, family int) bool {
-	for i := 1; i < len(r.sides); i++ {
-		e, ok := r.estimate(i, stats.MinRounds)
-		if !ok {
-			if r.sides[0].dropped || r.sides[i].dropped {
+func (r *row) settled(family int) bool {
+	for _, p := range r.pairs {
+		for i, m := range r.judged {
+			e, ok := r.estimate(p, m, stats.MinRounds)
+			// A further metric can be zero throughout, as a count of allocations is.
+			if !ok && (!r.bothActive(p) || i > 0) {
 				continue
 			}
-			return false
-		}
-		test := stats.Test{Estimate: e, Alpha: stats.LookAlpha(len(r.plan.Looks))}
-		if !test.Settled(margin, family) {
-			return false
+			test := stats.Test{Estimate: e, Alpha: stats.LookAlpha(len(r.plan.Looks))}
+			if !ok || !test.Settled(m.margin, family) {
+				return false
+			}
 		}
 	}
 	return true
@@ -131,30 +138,31 @@ const trustedNoise = 24
 // withinReach reports whether some interval of the row is still wider than half
 // the margin, and would fit the margin by the row's most rounds. It looks only
 // at the noise, never at the change, so acting on it biases no verdict.
-func (r *row) withinReach(margin float64) bool {
+func (r *row) withinReach() bool {
 	if len(r.plan.Looks) == 0 || r.rounds() < trustedNoise {
 		return false
 	}
-	for i := 1; i < len(r.sides); i++ {
-		if e, ok := r.estimate(i, trustedNoise); ok {
-			delta := math.Log1p(margin)
-			half := stats.Multiplier(stats.FinalAlpha(len(r.plan.Looks)), e.DF) * e.SE
-			if half > delta/2 && half*math.Sqrt(float64(r.rounds())/float64(r.plan.Rounds)) < delta {
-				return true
+	for _, p := range r.pairs {
+		for _, m := range r.judged {
+			if e, ok := r.estimate(p, m, trustedNoise); ok {
+				delta := math.Log1p(m.margin)
+				half := stats.Multiplier(stats.FinalAlpha(len(r.plan.Looks)), e.DF) * e.SE
+				if half > delta/2 && half*math.Sqrt(float64(r.rounds())/float64(r.plan.Rounds)) < delta {
+					return true
+				}
 			}
 		}
 	}
 	return false
 }
 
-// estimate compares a side with the baseline as the report will, given that many pairs.
-func (r *row) estimate(side, leastPairs int) (stats.Estimate, bool) {
-	primary := r.Metrics[0]
-	base, other := record.LogOf(primary.Name).Paired(r.sides[0].samples, r.sides[side].samples)
-	if len(base) < leastPairs {
+// estimate compares two sides as the report will, given that many rounds of both.
+func (r *row) estimate(p pair, m judgedMetric, leastRounds int) (stats.Estimate, bool) {
+	base, other := record.LogOf(m.Name).Paired(r.sides[p.base].samples, r.sides[p.other].samples)
+	if len(base) < leastRounds {
 		return stats.Estimate{}, false
 	}
-	return bench.AverageOf(r.Spec, primary).Paired(base, other), true
+	return bench.AverageOf(r.Spec, m.Metric).Paired(base, other), true
 }
 
 func (r *row) stop(reason record.StopReason) record.Event {

@@ -9,6 +9,10 @@ import (
 
 // Add completes a report that has its sides, rows and warnings.
 func Add(r *report.Report) {
+	if r.IsTrend() {
+		r.Answer = trendAnswer(r)
+		return
+	}
 	var all findings
 	for side := 1; side < len(r.Sides); side++ {
 		found := findingsOf(r, side)

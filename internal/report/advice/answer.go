@@ -96,6 +96,9 @@ func sideClause(r *report.Report, name string, found findings) string {
 		firm = found
 		is, same, margin = "looks", "alike", units.Percent(singleRunMargin(r), 2)
 	}
+	if firm.any(func(f finding) bool { return f.row.Margin != 0 && !f.single }) {
+		margin = "the margins set"
+	}
 	better, worse := firm.showing(improved), firm.showing(regressed)
 	alike, open := len(firm.showing(unmoved)), len(firm.showing(unsettled))
 	others := slices.Concat(
@@ -164,6 +167,11 @@ func caveats(r *report.Report, all findings) []string {
 	if all.any(func(f finding) bool { return f.compared() && f.base.Failures+f.cell.Failures > 0 }) {
 		out = append(out, "some rounds failed")
 	}
+	for _, s := range r.Sides {
+		if len(s.Dropped) > 0 {
+			out = append(out, fmt.Sprintf("%d of the %d hosts of %s failed", len(s.Dropped), s.Hosts, s.Name))
+		}
+	}
 	compared := all.where(finding.compared)
 	left := distinctLabels(all.where(func(f finding) bool { return !f.compared() && !f.failed() }))
 	if len(left) > 0 && len(compared) > 0 {
@@ -179,7 +187,7 @@ func caveats(r *report.Report, all findings) []string {
 		out = append(out, fmt.Sprintf("the machine itself %s at another speed (%s)", ran, moved[0]))
 	}
 	if compared.any(func(f finding) bool { return f.cell.Provisional && f.signal != unsettled }) {
-		out = append(out, "with so few rounds, this is provisional")
+		out = append(out, "with so few "+unitOf(r)+", this is provisional")
 	} else if unsure := compared.where(func(f finding) bool { return f.rareCostCaveat() != "" }); len(unsure) > 0 {
 		out = append(out, "in "+unsure[0].row.Label+", "+unsure[0].rareCostCaveat())
 	}
@@ -194,6 +202,13 @@ func caveats(r *report.Report, all findings) []string {
 		out = append(out, "different tools measured the sides, which alone can explain a change")
 	}
 	return out
+}
+
+func unitOf(r *report.Report) string {
+	if r.HasFleet() {
+		return "hosts"
+	}
+	return "rounds"
 }
 
 // sideEffectClauses names the first two workloads with side effects.

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -75,7 +76,7 @@ func (n narrator) aboutWall() string {
 	case n.wall.moved():
 		return "Wall time " + roseOrFell(n.WallChange)
 	case n.wall.signal == unmoved:
-		return "Wall time was the same within " + units.Percent(n.report.Margin, 2)
+		return "Wall time was the same within " + units.Percent(cmp.Or(n.wall.row.Margin, n.report.Margin), 2)
 	}
 	return "Whether wall time changed is not settled"
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -51,6 +52,10 @@ func (t noiseTest) chance(q quantity) float64 {
 		return math.Log(v + t.offset), ok && v >= 0
 	})
 	base, other := read.Each(t.base.Samples), read.Each(t.cell.Samples)
+	fleet := t.base.Hosts+t.cell.Hosts > 0
+	if fleet {
+		base, other = byHost(read, t.base.Samples), byHost(read, t.cell.Samples)
+	}
 	if min(len(base), len(other)) < stats.MinRounds {
 		return 1
 	}
@@ -61,8 +66,22 @@ func (t noiseTest) chance(q quantity) float64 {
 	}
 	sameRound := func(a, b *record.Sample) bool { return a.Round == b.Round }
 	complete := len(base) == len(t.base.Samples) && len(other) == len(base)
-	if complete && slices.EqualFunc(t.base.Samples, t.cell.Samples, sameRound) {
+	if complete && !fleet && slices.EqualFunc(t.base.Samples, t.cell.Samples, sameRound) {
 		return stats.Geometric.Paired(base, other).P()
 	}
 	return stats.Unpaired(base, other, 0).P()
+}
+
+// byHost returns the mean of each host's logs.
+func byHost(read record.Reading, samples []*record.Sample) (means []float64) {
+	hosts := map[string][]*record.Sample{}
+	for _, s := range samples {
+		hosts[s.Side] = append(hosts[s.Side], s)
+	}
+	for _, name := range slices.Sorted(maps.Keys(hosts)) {
+		if logs := read.Each(hosts[name]); len(logs) > 0 {
+			means = append(means, stats.Mean(logs))
+		}
+	}
+	return means
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ func rerunFor(r *report.Report, s subject) (rerun *report.Rerun, obstacles []str
 	undecided := s.workloads.where(func(f finding) bool { return f.signal == unsettled || f.single || f.failed() })
 	if undecided.any(func(f finding) bool { return f.cell.CarriesOver }) {
 		return nil, []string{"give each side its own cache, or reset it with --prepare"}
+	}
+	if open := undecided.showing(unsettled); len(open) > 0 && r.HasFleet() {
+		return nil, []string{moreHosts(open)}
 	}
 	labels := undecided.labels()
 	if len(labels) == 0 {
@@ -89,4 +93,16 @@ func roundsToSettle(open findings) int {
 		rounds = max(rounds, f.cell.RoundsNeeded, 2*f.cell.N)
 	}
 	return rounds
+}
+
+// moreHosts stands in for a rerun, since more rounds on the same hosts would settle little.
+func moreHosts(open findings) string {
+	needed := 0
+	for _, f := range open {
+		needed = max(needed, f.cell.HostsNeeded)
+	}
+	if needed == 0 {
+		return "it needs more hosts"
+	}
+	return fmt.Sprintf("about %d hosts a side may settle it", needed)
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,16 +9,23 @@ import (
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
+	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/text/units"
 )
 
 // A sideEffect is a large, proven change in something that a workload's verdict is not about.
 type sideEffect struct {
-	what  string
+	what string
+	// ratio is 0 where a side is zero.
 	ratio float64
 }
 
-func (e sideEffect) String() string { return e.what + " " + units.Rounded(e.ratio-1, 0) }
+func (e sideEffect) String() string {
+	if e.ratio == 0 {
+		return e.what
+	}
+	return e.what + " " + units.Rounded(e.ratio-1, 0)
+}
 
 const (
 	// largeRatio is the least factor that makes a side effect, and provenRatio the least that its interval must show.
@@ -31,13 +39,21 @@ const (
 // addSideEffects fills them in, and warns of programs that seem to run for a fixed time.
 func addSideEffects(r *report.Report, found findings) {
 	for i, f := range found {
+		found[i].sideEffects = judgedEffects(f)
 		if !f.compared() || f.single || !f.traits.IsWorkload() {
 			continue
 		}
-		effects := secondaryEffects(f)
+		effects := slices.Concat(found[i].sideEffects, secondaryEffects(f))
+		printed, printedMoved := printedEffect(f, r.Margin)
+		if printedMoved {
+			effects = append(effects, printed)
+			r.Warnings = append(r.Warnings, record.Warning{Code: record.WarnFixedTime, Message: fmt.Sprintf(
+				"%s on %s printed %s, which its wall time does not show. To judge it by its own figures, "+
+					"add `--metric auto`, here or to `osdelta report`.", f.row.Label, f.cell.Name, printed)})
+		}
 		if cpu, moved := cpuEffect(f, r.Interleaved); moved {
 			stillWall := f.row.Metric == bench.Wall.Name && math.Abs(*f.measured().Change) <= r.Margin
-			if stillWall && f.isCommand() {
+			if stillWall && f.isCommand() && !printedMoved {
 				r.Warnings = append(r.Warnings, fixedTimeWarning(f, cpu))
 			}
 			// CPU time that only follows the verdict's own change is no news.
@@ -51,6 +67,39 @@ func addSideEffects(r *report.Report, found findings) {
 	}
 }
 
+// judgedEffects covers the further rows that have a verdict of better or worse.
+func judgedEffects(f finding) (effects []sideEffect) {
+	for _, row := range f.metrics[1:] {
+		switch cell := row.Sides[f.side].Judged(); {
+		case cell.Verdict != stats.Better && cell.Verdict != stats.Worse:
+		case cell.Change == nil:
+			effects = append(effects, sideEffect{what: string(cell.Verdict) + " " + row.Metric})
+		default:
+			effects = append(effects, sideEffect{what: row.Metric, ratio: 1 + *cell.Change})
+		}
+	}
+	return effects
+}
+
+// printedEffect finds a figure of a command's own that moved beyond doubt, while the wall time that is judged did not.
+func printedEffect(f finding, margin float64) (sideEffect, bool) {
+	if f.row.Metric != bench.Wall.Name || f.moved() {
+		return sideEffect{}, false
+	}
+	for _, row := range f.metrics[1:] {
+		cell := row.Sides[f.side]
+		if !row.Printed || row.Judged || cell.Low == nil {
+			continue
+		}
+		// These intervals are not corrected for their number, so they must clear the margin by their own width.
+		low, high := math.Log1p(*cell.Low), math.Log1p(*cell.High)
+		if max(low, -high)-(high-low)/2 > math.Log1p(cmp.Or(row.Margin, margin)) {
+			return sideEffect{what: row.Metric, ratio: 1 + *cell.Change}, true
+		}
+	}
+	return sideEffect{}, false
+}
+
 func isLarge(ratio, factor float64) bool { return ratio >= factor || ratio <= 1/factor }
 
 // secondaryEffects covers the rows after the first, but for those that restate a time.
@@ -58,7 +107,7 @@ func secondaryEffects(f finding) (effects []sideEffect) {
 	restatements := []string{bench.Wall.Name, bench.User.Name, bench.Sys.Name, bench.Rate.Name, bench.P50.Name}
 	for _, row := range f.metrics[1:] {
 		base, cell := row.Sides[0], row.Sides[f.side]
-		if cell.Low == nil || slices.Contains(restatements, row.Metric) {
+		if cell.Low == nil || row.Judged || row.Printed || slices.Contains(restatements, row.Metric) {
 			continue
 		}
 		proven := 1+*cell.Low >= provenRatio || 1+*cell.High <= 1/provenRatio

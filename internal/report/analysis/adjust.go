@@ -67,7 +67,7 @@ func (c comparison) adjustable() bool {
 		varies := stats.Geometric.Spread(c.measured().Each(s.samples())) > 1e-9
 		return s.hasSpeed() && varies && !c.mostlyWaits(s)
 	}
-	return !c.paired && !bench.IsSize(c.metric) && followsSpeed(c.base) && followsSpeed(c.other)
+	return !c.paired && !c.fleet && !bench.IsSize(c.metric) && followsSpeed(c.base) && followsSpeed(c.other)
 }
 
 // fitSlopes finds how the cost follows the reference routines, from the rounds
@@ -132,6 +132,9 @@ func (a *analyzer) barWithinSwing(t *trial, side int) {
 
 // adjust has a verdict rest on the change at equal machine speed, where it can.
 func (a *analyzer) adjust(t *trial, side int) {
+	if t.fleet {
+		return // its hosts' speeds are part of their spread
+	}
 	machine := a.machines[side]
 	if machine.any() {
 		t.bar("the machine itself changed, so it may not be the same", stats.Same)
@@ -152,14 +155,14 @@ func (a *analyzer) adjust(t *trial, side int) {
 		return
 	}
 	// Another CPU or governor is part of the change, so what it is shown to do counts.
-	if len(machine.facts) > 0 && measured.Settled(a.Margin, a.families.Size(t.Own)) {
+	if len(machine.facts) > 0 && measured.Settled(t.margin, a.families.Size(t.Own)) {
 		t.Test = measured
 		t.cell.RestsOn = report.AsMeasured
 		delete(t.barred, stats.Same)
 		return
 	}
 	const reason = "the machine itself changed, and as measured this did not move that way"
-	cost, margin := t.costSign()*measured.Mean, math.Log1p(a.Margin)
+	cost, margin := t.costSign()*measured.Mean, math.Log1p(t.margin)
 	if cost <= margin {
 		t.bar(reason, stats.Worse)
 	}

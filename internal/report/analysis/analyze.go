@@ -15,7 +15,10 @@ import (
 
 // Options override what the last recording's header says.
 type Options struct {
-	Margin float64
+	Margin  float64
+	Margins []record.Margin
+	// Judged names metrics that get verdicts besides the primary ones and the header's.
+	Judged []string
 	// Drift, if set, replaces the allowance for results that were not
 	// interleaved: a relative deviation from one recording to the next.
 	Drift *float64
@@ -28,6 +31,10 @@ type Options struct {
 // Analyze builds the report on one or more recordings. Sides of equal name are
 // pooled. They come in the order of the last header, or else of appearance.
 func Analyze(recordings []*record.Recording, o Options) *report.Report {
+	return analyze(recordings, o).Report
+}
+
+func analyze(recordings []*record.Recording, o Options) *analyzer {
 	last := recordings[len(recordings)-1]
 	a := &analyzer{
 		Report: &report.Report{
@@ -38,10 +45,16 @@ func Analyze(recordings []*record.Recording, o Options) *report.Report {
 			Rows:        []report.Row{},
 			Warnings:    []record.Warning{},
 		},
-		recordings: recordings,
-		warned:     map[record.Warning]bool{},
-		drift:      o.Drift,
-		order:      o.Order,
+		recordings:   recordings,
+		warned:       map[record.Warning]bool{},
+		drift:        o.Drift,
+		order:        o.Order,
+		margins:      o.Margins,
+		judged:       slices.Concat(o.Judged, last.Header.Judged),
+		hostMachines: record.MachinesOf(recordings...),
+	}
+	if len(a.margins) == 0 {
+		a.margins = last.Header.Margins
 	}
 	if a.Command == nil {
 		a.Command = last.Header.Command
@@ -52,20 +65,28 @@ func Analyze(recordings []*record.Recording, o Options) *report.Report {
 	a.gatherSides()
 	a.describeSetup(last.Header)
 	a.buildRows()
+	a.drawCurves()
+	a.rankSides()
 	a.describeTurns()
+	a.warnOfFleets()
 	a.warnOfEnvironments()
 	a.warnOfRun()
 	a.warnOfRepeats()
-	return a.Report
+	return a
 }
 
 // An analyzer is a Report in the making.
 type analyzer struct {
 	*report.Report
-	recordings []*record.Recording
-	drift      *float64
-	order      []string
-	warned     map[record.Warning]bool
+	recordings   []*record.Recording
+	drift        *float64
+	order        []string
+	margins      []record.Margin
+	judged       []string
+	hostMachines record.Machines
+	// groupOf holds what is behind the rows of each label.
+	groupOf map[string]group
+	warned  map[record.Warning]bool
 	// families counts the verdicts that the report can hold.
 	families stats.Families
 	// sources and machines have an entry for each side.
@@ -81,6 +102,7 @@ func (a *analyzer) gatherSides() {
 	if a.recordings[len(a.recordings)-1].Header.Explain {
 		names = names[:min(2, len(names))]
 	}
+	names = a.deadBaselineLast(names)
 	var allFacts []facts.Set
 	for _, name := range names {
 		sources := a.recordingsOf(name)
@@ -101,7 +123,7 @@ func (a *analyzer) gatherSides() {
 func (a *analyzer) recordingsOf(side string) (sources []*record.Recording) {
 	seen := map[string]bool{}
 	for _, rec := range a.recordings {
-		if _, has := rec.Side(side); !has {
+		if len(rec.Members(side)) == 0 {
 			continue
 		}
 		if id := rec.Header.ID; id != "" && seen[id] {
@@ -117,14 +139,25 @@ func (a *analyzer) recordingsOf(side string) (sources []*record.Recording) {
 // describeSide lets a later recording speak over an earlier one.
 func describeSide(name string, sources []*record.Recording) report.Side {
 	side := report.Side{Name: name, Recordings: len(sources), FreshBoots: true, Facts: facts.Set{}}
-	for _, rec := range sources {
-		s, _ := rec.Side(name)
-		side.Target = s.Target
+	side.Origins = map[*record.Sample]report.Origin{}
+	for i, rec := range sources {
+		members := rec.Members(name)
+		side.Target = cmp.Or(members[0].Template, members[0].Target)
 		side.Measured = rec.Header.Started
 		side.Instrument = cmp.Or(rec.Header.Instrument, side.Instrument)
-		side.FreshBoots = side.FreshBoots && s.Boots
-		if found := rec.Facts[name]; len(found) > 0 {
+		side.FreshBoots = side.FreshBoots && members[0].Boots
+		side.Hosts, side.Dropped = countHosts(rec, members)
+		if found := factsOf(rec, members); len(found) > 0 {
 			side.AllFacts = found
+		}
+		origins := map[string]report.Origin{}
+		for _, m := range members {
+			origins[m.Name] = report.Origin{Recording: i, Host: hostName(m), Date: rec.Header.Started}
+		}
+		for _, s := range rec.Samples {
+			if origin, ok := origins[s.Side]; ok {
+				side.Origins[s] = origin
+			}
 		}
 	}
 	maps.Copy(side.Facts, side.AllFacts)

@@ -19,7 +19,7 @@ type carryOver struct {
 // checkCarryOver looks for sides that share a cache or other state. Whichever is
 // unlike the others then pays for rebuilding it, and seems slower.
 func (a *analyzer) checkCarryOver(t *trial) {
-	if !t.paired || !t.traits.IsWorkload() {
+	if !t.paired || t.fleet || !t.traits.IsWorkload() {
 		return
 	}
 	var worst carryOver
@@ -49,7 +49,7 @@ func (a *analyzer) carryOverOn(r *run, c comparison) (worst carryOver) {
 		// leastEffect passes over what a warm cache of the CPU can explain.
 		leastEffect = 0.1
 	)
-	if side, _ := r.rec.Side(r.side); side.Boots {
+	if r.member.Boots {
 		return worst
 	}
 	tests := 2 * len(r.rec.Sides) * (a.families.Own + a.families.Others)

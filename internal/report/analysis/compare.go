@@ -19,6 +19,9 @@ type comparison struct {
 	average     stats.Average
 	// paired says that the sides took turns.
 	paired bool
+	// fleet says that the host is the unit, and not the round.
+	fleet  bool
+	margin float64
 	// rebooted says that other stands for a run on a later boot.
 	rebooted bool
 }
@@ -28,8 +31,9 @@ func (a *analyzer) newComparison(g group, side int, m record.Metric) comparison 
 	c := comparison{
 		base: g[0], other: g[side], metric: m,
 		traits: bench.TraitsOf(spec), average: bench.AverageOf(spec, m),
-		paired: a.pairedWithBaseline(side),
+		paired: a.pairedWithBaseline(side), margin: bench.MarginOf(spec, a.margins, a.Margin),
 	}
+	c.fleet = c.isFleet()
 	if spec.IsCommand() && !c.paired {
 		c.traits.Drift = bench.ProgramDrift(max(c.base.sprawl(), c.other.sprawl()))
 	}
@@ -46,8 +50,12 @@ func (c comparison) costSign() float64 {
 	return 1
 }
 
-// rounds counts pairs, or else the independent values of the side that has fewer.
+// rounds counts hosts or pairs, or else the independent values of the side that has fewer.
 func (c comparison) rounds() int {
+	if c.fleet {
+		base, other, _ := c.hostsCompared(c.measured())
+		return min(len(base), len(other))
+	}
 	if c.paired {
 		base, _ := c.pairedLogs(c.measured())
 		return len(base)
@@ -63,7 +71,7 @@ func (c comparison) rounds() int {
 
 func (c comparison) pairedLogs(read record.Reading) (base, other []float64) {
 	for _, b := range c.base {
-		if i := slices.IndexFunc(c.other, func(r *run) bool { return r.rec == b.rec }); i >= 0 {
+		if i := slices.IndexFunc(c.other, func(r *run) bool { return r.rec == b.rec && len(r.good) > 0 }); i >= 0 {
 			x, y := read.Paired(b.good, c.other[i].good)
 			base = append(base, x...)
 			other = append(other, y...)
@@ -79,13 +87,20 @@ func (c comparison) test(read record.Reading, allow func(series) stats.Allowance
 		Alpha:          stats.Alpha,
 		Own:            c.base.spec().IsCommand(),
 		HigherIsBetter: c.metric.Better == record.Higher,
+		Margin:         c.margin,
 	}
-	if c.paired {
+	switch {
+	case c.fleet:
+		t.Estimate = c.overHosts(read)
+		if !c.paired {
+			t.Estimate = t.Widened(math.Hypot(allow(c.base).Lasting, allow(c.other).Lasting))
+		}
+	case c.paired:
 		t.Estimate = c.average.Paired(c.pairedLogs(read))
 		for _, r := range c.base {
 			t.Alpha = min(t.Alpha, r.level)
 		}
-	} else {
+	default:
 		base := c.average.Level(c.base.sittings(read), allow(c.base))
 		t.Estimate = c.average.Level(c.other.sittings(read), allow(c.other)).Over(base)
 	}
@@ -97,8 +112,7 @@ func (c comparison) test(read record.Reading, allow func(series) stats.Allowance
 func (s series) sittings(read record.Reading) (sittings []stats.Sitting) {
 	for _, r := range s {
 		if logs := read.Each(r.good); len(logs) > 0 {
-			side, _ := r.rec.Side(r.side)
-			sittings = append(sittings, stats.Sitting{Logs: logs, Boot: r.boot(), FreshBoots: side.Boots})
+			sittings = append(sittings, stats.Sitting{Logs: logs, Boot: r.boot(), FreshBoots: r.member.Boots})
 		}
 	}
 	return sittings

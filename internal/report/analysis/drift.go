@@ -69,6 +69,8 @@ func (a *analyzer) measuredDrift(c comparison, s series) float64 {
 		return 0
 	case a.drift != nil:
 		return *a.drift
+	case c.fleet:
+		return c.sharedDrift(s, usual)
 	case s.spec().Version > 0 && s.cores() > 0 && c.mostlyWaits(s):
 		// Only its time on a CPU follows the machine. What it waits for shows in its rounds' spread.
 		spread := stats.Geometric.Spread(c.measured().Each(s.samples()))
@@ -94,8 +96,7 @@ func (a *analyzer) testAdjusted(c comparison, slopes stats.Slopes, apart stats.C
 func (c comparison) shareOneBoot() bool {
 	boot := c.base[0].boot()
 	return boot != "" && !slices.ContainsFunc(slices.Concat(c.base, c.other), func(r *run) bool {
-		side, _ := r.rec.Side(r.side)
-		return side.Boots || r.boot() != boot
+		return r.member.Boots || r.boot() != boot
 	})
 }
 
@@ -126,7 +127,7 @@ func (c comparison) loadDoubt() float64 {
 // detectable is the smallest change that a later comparison with a run like this one would prove.
 func (a *analyzer) detectable(c comparison) *float64 {
 	c.paired = false
-	if hasZero(c.base.samples(), c.metric.Name) || c.rounds() < stats.MinRounds {
+	if hasZero(c.base.samples(), c.metric.Name) || c.fleet || c.rounds() < stats.MinRounds {
 		return nil
 	}
 	t := a.testMeasured(c, c.measured())
@@ -134,7 +135,7 @@ func (a *analyzer) detectable(c comparison) *float64 {
 		c.rebooted = true
 		t = a.testAdjusted(c, c.fitSlopes(c.base), a.usualMove(c.base))
 	}
-	return new(share(t.Detectable(a.Margin, a.families.Size(t.Own))))
+	return new(share(t.Detectable(c.margin, a.families.Size(t.Own))))
 }
 
 // usualMove is how far a later recording's speed is likely to be from this one's.

@@ -3,6 +3,8 @@ package analysis
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
@@ -12,7 +14,7 @@ import (
 // provisionalBelow is the number of rounds under which a verdict leans on normality.
 const provisionalBelow = 6
 
-// A trial is a primary cell that awaits the verdicts on the whole report.
+// A trial is a cell that awaits the verdicts on the whole report.
 type trial struct {
 	comparison
 	label          string
@@ -75,19 +77,46 @@ func (a *analyzer) explainInconclusive(t trial, families stats.Families) {
 		t.cell.Note = reason // more rounds of the same would meet it again
 		return
 	}
-	if t.paired {
-		t.cell.RoundsNeeded = t.RoundsNeeded(a.Margin, families.Size(t.Own))
+	if t.fleet {
+		t.cell.HostsNeeded = t.hostsNeeded(families.Size(t.Own))
+	} else if t.paired {
+		t.cell.RoundsNeeded = t.RoundsNeeded(t.margin, families.Size(t.Own))
 	}
 	low, high := t.Interval(t.Alpha)
 	switch {
 	case t.barred[stats.Same] != "" && t.barred[stats.Better] != "" && t.barred[stats.Worse] != "":
 		t.cell.Note = t.barred[stats.Same]
 	case low <= 0 && 0 <= high:
-	case math.Abs(t.Mean) <= math.Log1p(a.Margin):
+	case math.Abs(t.Mean) <= math.Log1p(t.margin):
 		t.cell.Note = "probably real, but too near the margin to call"
 	default:
 		t.cell.Note = fmt.Sprintf("could be chance, given %d comparisons", families.Own+families.Others)
 	}
+}
+
+// judgeZeros gives a verdict without a ratio, to a count that is zero in every round of one side: allocations
+// that appear are worse. Times are left alone, since they are often zero only by rounding.
+func judgeZeros(row *report.Row, side int, m record.Metric) {
+	cell := &row.Sides[side]
+	base, other := numbers(row.Sides[0].Samples, m.Name), numbers(cell.Samples, m.Name)
+	isTime := strings.HasPrefix(m.Unit+"/", "s/")
+	if cell.Difference == nil || min(len(base), len(other)) < stats.MinRounds || isTime || m.DirectionUnknown {
+		return
+	}
+	isZero := func(values []float64) bool { return slices.Min(values) == 0 && slices.Max(values) == 0 }
+	rose, fell := isZero(base) && slices.Min(other) > 0, isZero(other) && slices.Min(base) > 0
+	switch {
+	case isZero(base) && isZero(other):
+		cell.Verdict = stats.Same
+	case !rose && !fell:
+		return
+	case rose == (m.Better == record.Higher):
+		cell.Verdict = stats.Better
+	default:
+		cell.Verdict = stats.Worse
+	}
+	cell.Note = "a side is zero in every round, so there is no ratio"
+	cell.Provisional = min(len(base), len(other)) < provisionalBelow
 }
 
 // runs counts how often the work was done.

@@ -39,7 +39,7 @@ func (a *analyzer) samplesOf(side int) iter.Seq[*record.Sample] {
 	return func(yield func(*record.Sample) bool) {
 		for _, rec := range a.sources[side] {
 			for _, s := range rec.Samples {
-				if s.Side == a.Sides[side].Name && !yield(s) {
+				if _, own := a.Sides[side].Origins[s]; own && !yield(s) {
 					return
 				}
 			}
@@ -67,7 +67,7 @@ func (a *analyzer) compareMachines() (rows []report.Row) {
 	for side := range a.machines {
 		a.machines[side].swings = map[stats.Covariates]float64{}
 	}
-	if a.Interleaved || len(a.Sides) < 2 {
+	if a.Interleaved || len(a.Sides) < 2 || a.HasFleet() {
 		return nil
 	}
 	for _, r := range routines() {

@@ -14,14 +14,15 @@ import (
 
 func (a *analyzer) buildRows() {
 	groups := a.groups()
+	a.groupOf = map[string]group{}
 	for _, g := range groups {
+		a.groupOf[g.label()] = g
 		a.families.Add(g.first().spec().IsCommand(), max(len(g)-1, 1))
 	}
 	references := a.compareMachines()
 	var trials []trial
 	for _, g := range groups {
-		spec := g.first().spec()
-		a.Setup.Specs[bench.Label(spec)] = spec
+		a.Setup.Specs[g.label()] = g.first()[len(g.first())-1].measured
 		a.warnOfGroup(g)
 		counted := a.counted(g)
 		for i, m := range g.metrics() {
@@ -29,19 +30,9 @@ func (a *analyzer) buildRows() {
 			if !row.Primary && !slices.ContainsFunc(row.Sides, func(c report.Cell) bool { return c.Value != nil }) {
 				continue
 			}
-			for side := 1; side < len(g); side++ {
-				t, ok := a.compareCell(&row, g, side, m)
-				if ok && row.Primary && m.DirectionUnknown {
-					row.Sides[side].Note = "it is not known which way is better"
-				} else if ok && row.Primary {
-					trials = append(trials, a.examine(t, side))
-				}
-			}
+			trials = append(trials, a.compareRow(&row, g, m)...)
 			if row.Primary {
-				a.warnOfUnevenRounds(&row, bench.AverageOf(spec, m))
-			}
-			if row.Primary && len(g) == 1 {
-				row.Sides[0].Detectable = a.detectable(a.newComparison(g, 0, m))
+				a.examinePrimary(&row, g, m, len(groups)*len(g))
 			}
 			a.Rows = append(a.Rows, row)
 		}
@@ -49,6 +40,38 @@ func (a *analyzer) buildRows() {
 	a.judge(trials)
 	if slices.ContainsFunc(trials, func(t trial) bool { return t.cell.Adjusted != nil }) || a.machineChanged() {
 		a.Rows = append(a.Rows, references...)
+	}
+}
+
+// compareRow fills in a row's changes, and returns those that are to get a verdict.
+func (a *analyzer) compareRow(row *report.Row, g group, m record.Metric) (trials []trial) {
+	for side := 1; side < len(g); side++ {
+		t, ok := a.compareCell(row, g, side, m)
+		switch {
+		case !row.Primary && !row.Judged:
+		case !ok:
+			judgeZeros(row, side, m)
+		case m.DirectionUnknown:
+			row.Sides[side].Note = "it is not known which way is better"
+		default:
+			trials = append(trials, a.examine(t, side))
+		}
+	}
+	return trials
+}
+
+// examinePrimary looks at a primary row's values apart from any change. cells counts all such rows' cells.
+func (a *analyzer) examinePrimary(row *report.Row, g group, m record.Metric, cells int) {
+	average := bench.AverageOf(g.first().spec(), m)
+	if a.HasFleet() {
+		for side, s := range g {
+			a.findOddHosts(*row, side, s.hosts(record.LogOf(m.Name), average), cells)
+		}
+	} else {
+		a.warnOfUnevenRounds(row, average)
+	}
+	if len(g) == 1 {
+		row.Sides[0].Detectable = a.detectable(a.newComparison(g, 0, m))
 	}
 }
 
@@ -71,8 +94,13 @@ func (a *analyzer) counted(g group) [][]*record.Sample {
 func (a *analyzer) newRow(g group, counted [][]*record.Sample, m record.Metric, primary bool) report.Row {
 	spec := g.first().spec()
 	row := report.Row{
-		Bench: spec.Name, Label: bench.Label(spec), Params: spec.Params,
+		Bench: spec.Name, Label: g.label(), Params: spec.Params, At: spec.At.And(g.at()),
 		Metric: m.Name, Unit: m.Unit, Better: m.Better, Primary: primary, DirectionUnknown: m.DirectionUnknown,
+	}
+	row.Printed = slices.ContainsFunc(slices.Concat(g...), func(r *run) bool { return slices.Contains(r.printed, m) })
+	row.Judged = !primary && slices.ContainsFunc(a.judged, row.HasName)
+	if margin := bench.MarginOf(spec, a.margins, a.Margin); margin != a.Margin {
+		row.Margin = margin
 	}
 	average := bench.AverageOf(spec, m)
 	positive := !slices.ContainsFunc(counted, func(samples []*record.Sample) bool { return hasZero(samples, m.Name) })
@@ -84,6 +112,9 @@ func (a *analyzer) newRow(g group, counted [][]*record.Sample, m record.Metric, 
 		// Each recording weighs the same in the change, however many rounds it has.
 		if positive && cell.N > 1 && len(s) > 1 && !a.Interleaved {
 			cell.Value = new(math.Exp(average.Level(s.sittings(record.LogOf(m.Name)), stats.Allowance{}).Mean))
+		}
+		if positive && s.isFleet() {
+			summariseHosts(&cell, a.hostsCounted(g, side, m))
 		}
 		row.Sides = append(row.Sides, cell)
 	}
@@ -191,7 +222,7 @@ func (a *analyzer) compareCell(row *report.Row, g group, side int, m record.Metr
 		return trial{}, false
 	}
 	c := a.newComparison(g, side, m)
-	if c.rounds() < stats.MinRounds {
+	if !c.fleet && c.rounds() < stats.MinRounds {
 		cell.Change = new(min(*cell.Value / *base.Value - 1, math.MaxFloat64))
 		cell.Note = fmt.Sprintf("a verdict needs %d rounds a side", stats.MinRounds)
 		if base.N == 1 || cell.N == 1 {
@@ -200,6 +231,9 @@ func (a *analyzer) compareCell(row *report.Row, g group, side int, m record.Metr
 		return trial{}, false
 	}
 	t := trial{comparison: c, label: row.Label, baseCell: base, cell: cell, Test: a.testMeasured(c, c.measured())}
+	if c.fleet {
+		_, _, cell.PairedHosts = c.hostsCompared(c.measured())
+	}
 	e := estimateOf(t.Test)
 	cell.Change, cell.Low, cell.High = &e.Change, &e.Low, &e.High
 	return t, true

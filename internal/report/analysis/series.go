@@ -6,6 +6,7 @@ import (
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/stats"
 )
 
@@ -14,6 +15,15 @@ type run struct {
 	rec   *record.Recording
 	side  string
 	bench record.Bench
+	// member describes side, and machine names the machine that it is on.
+	member  record.Side
+	machine string
+	// measured is the spec that measures it again. That of a part is its whole command's.
+	measured record.Spec
+	// printed holds those of its metrics that were recognised in a command's output.
+	printed []record.Metric
+	// origins is the side's.
+	origins map[*record.Sample]report.Origin
 	// good holds the rounds with values, one sample for each.
 	good []*record.Sample
 	// predecessors names, for each of good, the side that had run the benchmark last.
@@ -24,6 +34,8 @@ type run struct {
 	failures, timeouts int
 	lastError, skipped string
 	lastRound          int
+	// cutShort says that the last failure is that of the whole side.
+	cutShort bool
 }
 
 func (r *run) add(s *record.Sample, predecessor string) {
@@ -83,23 +95,65 @@ func (g group) metrics() []record.Metric {
 	return all
 }
 
-// runs sorts one side's samples by recording and benchmark.
-func (a *analyzer) runs(side int) []*run {
-	name := a.Sides[side].Name
-	var all []*run
+// at is the group's point in a sweep over sides, as far as its benchmark's label does not show it.
+func (g group) at() (point record.Point) {
+	for _, r := range slices.Concat(g...) {
+		point = point.And(r.at())
+	}
+	return point
+}
+
+func (r *run) at() record.Point { return r.member.At.Beyond(r.bench.Spec.At) }
+
+func (g group) label() string {
+	label := bench.Label(g.first().spec())
+	if at := g.at(); at != "" {
+		label += " at " + string(at)
+	}
+	return label
+}
+
+// runs sorts one side's samples by recording, benchmark and environment.
+func (a *analyzer) runs(side int) (all []*run) {
 	for _, rec := range a.sources[side] {
-		byID := make(map[string]*run, len(rec.Benches))
-		levels := levelsAtStop(rec)
-		for _, b := range rec.Benches {
-			byID[b.ID] = &run{rec: rec, side: name, bench: b, level: cmp.Or(levels[b.ID], stats.Alpha)}
-			all = append(all, byID[b.ID])
+		for _, r := range a.runsIn(rec, a.Sides[side]) {
+			all = append(all, r.withFigures(len(rec.Figures) > 0 && a.wantsFigures(r.bench.Spec.Name))...)
 		}
-		ranLast := map[string]string{}
-		for _, s := range rec.Samples {
-			if s.Side == name && byID[s.Bench] != nil {
-				byID[s.Bench].add(s, ranLast[s.Bench])
+	}
+	return all
+}
+
+func (a *analyzer) runsIn(rec *record.Recording, side report.Side) (all []*run) {
+	type place struct{ side, bench string }
+	byPlace := map[place]*run{}
+	levels, members := levelsAtStop(rec), rec.Members(side.Name)
+	for _, b := range rec.Benches {
+		for _, m := range members {
+			if b.Spec.At.Agrees(m.At) {
+				r := &run{
+					rec: rec, side: m.Name, member: m, machine: a.hostMachines.Of(rec, m), origins: side.Origins,
+					bench: b, measured: b.Spec, level: cmp.Or(levels[b.ID], stats.Alpha),
+				}
+				byPlace[place{m.Name, b.ID}] = r
+				all = append(all, r)
 			}
-			ranLast[s.Bench] = s.Side
+		}
+	}
+	ranLast := map[string]string{}
+	for _, s := range rec.Samples {
+		if r := byPlace[place{s.Side, s.Bench}]; r != nil {
+			r.add(s, ranLast[s.Bench])
+		}
+		ranLast[s.Bench] = s.Side
+	}
+	sideLives := side.Hosts > len(side.Dropped)
+	for _, r := range all {
+		fault, dropped := rec.Dropped(r.side)
+		if dropped && r.member.Host > 0 {
+			r.good, r.predecessors, r.failures, r.timeouts = nil, nil, 0, 0
+		}
+		if dropped && !sideLives {
+			r.failures, r.lastError, r.cutShort = r.failures+1, fault.Message, true
 		}
 	}
 	return all
@@ -136,19 +190,35 @@ func (a *analyzer) groups() []group {
 			form[name] = identity
 		}
 	}
+	keyOf := func(r *run) string {
+		if manyForms[r.bench.Spec.Name] {
+			return bench.Identity(r.bench.Spec)
+		}
+		return r.bench.Spec.Name
+	}
+	swept := map[string][]record.Point{}
+	for _, r := range slices.Concat(runs...) {
+		if at := r.at(); at != "" && !slices.Contains(swept[keyOf(r)], at) {
+			swept[keyOf(r)] = append(swept[keyOf(r)], at)
+		}
+	}
+
 	var groups []group
 	index := map[string]int{}
 	for side := range runs {
 		for _, r := range runs[side] {
-			key := r.bench.Spec.Name
-			if manyForms[key] {
-				key = bench.Identity(r.bench.Spec)
+			points := []record.Point{r.at()}
+			if r.at() == "" && len(swept[keyOf(r)]) > 0 {
+				points = swept[keyOf(r)] // a saved side that was not swept stands at every point
 			}
-			if _, ok := index[key]; !ok {
-				index[key] = len(groups)
-				groups = append(groups, make(group, len(a.Sides)))
+			for _, at := range points {
+				key := keyOf(r) + " at " + string(at)
+				if _, ok := index[key]; !ok {
+					index[key] = len(groups)
+					groups = append(groups, make(group, len(a.Sides)))
+				}
+				groups[index[key]][side] = append(groups[index[key]][side], r)
 			}
-			groups[index[key]][side] = append(groups[index[key]][side], r)
 		}
 	}
 	for _, g := range groups {
@@ -170,7 +240,7 @@ func (a *analyzer) poolable(s series) series {
 		if why != "" {
 			a.warnf(record.WarnIdentityDiffers,
 				"The recordings pooled as %s measured %s with %s. Only those that match the last are used.",
-				r.side, latest.Name, why)
+				r.member.Group(), latest.Name, why)
 		}
 		return why != ""
 	})
@@ -178,6 +248,7 @@ func (a *analyzer) poolable(s series) series {
 
 // mismatch says how two specs differ in identity, or returns "".
 func mismatch(x, y record.Spec) string {
+	x, y = bench.WithoutAuto(x), bench.WithoutAuto(y)
 	imported := x.Version == 0 || y.Version == 0
 	switch {
 	case bench.Identity(x) != bench.Identity(y):

@@ -20,10 +20,17 @@ func (a *analyzer) describeSetup(h record.Header) {
 	if !a.Interleaved {
 		a.Setup.PlanFile = "" // it names saved files
 	}
-	for _, s := range a.Sides {
-		if a.Setup.Live() {
-			a.Setup.Sides = append(a.Setup.Sides, record.Side{Name: s.Name, Target: s.Target})
+	for side, s := range a.Sides {
+		if !a.Setup.Live() {
+			break
 		}
+		members := a.sources[side][len(a.sources[side])-1].Members(s.Name)
+		for _, m := range members {
+			if m.At == members[0].At {
+				a.Setup.Sides = append(a.Setup.Sides, m)
+			}
+		}
+		a.Setup.Sweeps = h.Sweeps
 	}
 }
 

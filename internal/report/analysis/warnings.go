@@ -47,13 +47,13 @@ func (a *analyzer) warnOfGroup(g group) {
 		if why := mismatch(first, s.spec()); why != "" {
 			a.warnf(record.WarnIdentityDiffers,
 				"%s was measured with %s on %s (%s) than on %s (%s), so it gets no verdict. Measure the same on both.",
-				first.Name, why, name, describeSpec(s.spec()), g.first()[0].side, describeSpec(first))
+				first.Name, why, name, describeSpec(s.spec()), g.first()[0].member.Group(), describeSpec(first))
 		}
 		for _, r := range s {
-			if r.failures > 0 && len(r.good) > 0 {
+			if r.failures > 0 && !r.cutShort && (len(r.good) > 0 || r.member.Host > 0 && len(s.samples()) > 0) {
 				a.warnf(record.WarnRoundsFailed, "%s failed in %d of %d samples on %s, and those are left out, "+
 					"which can flatter that side. The last error: %s",
-					bench.Label(first), r.failures, r.failures+len(r.good), name, tail.Lines(r.lastError, 3))
+					bench.Label(r.measured), r.failures, r.failures+len(r.good), r.side, tail.Lines(r.lastError, 3))
 			}
 			for _, sample := range r.good {
 				if sample.Tool != "" && !slices.Contains(tools, sample.Tool) {
@@ -95,7 +95,7 @@ func (a *analyzer) warnOfEnvironments() {
 				"so these timings do not predict real hardware. Use KVM for figures that do.")
 		}
 		for _, rec := range a.sources[side] {
-			for _, d := range facts.Diff(rec.Facts[s.Name], s.AllFacts) {
+			for _, d := range facts.Diff(factsOf(rec, rec.Members(s.Name)), s.AllFacts) {
 				if d.NoEffect == "" && d.Key != facts.AgentHash {
 					a.warnf(record.WarnPooledDiffer, "The recordings pooled as %s differ in %s (%q and %q), "+
 						"so its values mix environments. Pool only recordings of one.",

@@ -2,12 +2,15 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/text/term"
 )
@@ -15,15 +18,16 @@ import (
 // writeCSV writes a line for each good sample and metric, of one side or of all.
 func writeCSV(w *bufio.Writer, r *report.Report, onlySide string) error {
 	out := csv.NewWriter(w)
-	if err := out.Write([]string{"side", "bench", "metric", "unit", "sample", "round", "value"}); err != nil {
+	heads := []string{"side", "bench", "metric", "unit", "sample", "round", "value", "recording", "host", "date"}
+	if err := out.Write(heads); err != nil {
 		return err
 	}
 	for _, row := range r.Rows {
-		for _, side := range row.Sides {
+		for i, side := range row.Sides {
 			if onlySide != "" && side.Name != onlySide {
 				continue
 			}
-			if err := writeCSVSamples(out, row, side); err != nil {
+			if err := writeCSVSamples(out, row, side, r.Sides[i].Origins); err != nil {
 				return err
 			}
 		}
@@ -33,7 +37,7 @@ func writeCSV(w *bufio.Writer, r *report.Report, onlySide string) error {
 }
 
 // writeCSVSamples writes one side's values of one metric.
-func writeCSVSamples(out *csv.Writer, row report.Row, side report.Cell) error {
+func writeCSVSamples(out *csv.Writer, row report.Row, side report.Cell, origins map[*record.Sample]report.Origin) error {
 	labels := []string{side.Name, row.Label, row.Metric, row.Unit}
 	for i, label := range labels {
 		labels[i] = escapeFormulas(label)
@@ -44,7 +48,13 @@ func writeCSVSamples(out *csv.Writer, row report.Row, side report.Cell) error {
 			continue
 		}
 		numbers := []string{strconv.Itoa(i + 1), strconv.Itoa(sample.Round), exactNumber(value)}
-		if err := out.Write(slices.Concat(labels, numbers)); err != nil {
+		from := origins[sample]
+		labels[0] = escapeFormulas(cmp.Or(from.Side, side.Name))
+		origin := []string{strconv.Itoa(from.Recording), escapeFormulas(from.Host), ""}
+		if !from.Date.IsZero() {
+			origin[2] = from.Date.UTC().Format(time.RFC3339)
+		}
+		if err := out.Write(slices.Concat(labels, numbers, origin)); err != nil {
 			return err
 		}
 	}

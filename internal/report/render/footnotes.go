@@ -32,15 +32,17 @@ func footnotes(r *report.Report, benches []benchmark) []string {
 			judged = judged || c.Verdict != ""
 			switch {
 			case c.Verdict != stats.Inconclusive:
+			case c.HostsNeeded > 0:
+				needed = append(needed, label+" (about "+units.Count(roughly(c.HostsNeeded))+")")
 			case c.RoundsNeeded > 0:
 				needed = append(needed, label+" (about "+units.Count(roughly(c.RoundsNeeded))+")")
-			case r.Interleaved && c.Note == "":
+			case r.Interleaved && c.Note == "" && !r.HasFleet():
 				notes.add("more rounds are unlikely to settle it", label)
 			}
 		}
 	}
 	how := method(r, benches)
-	if how != "" && r.Turns != "" {
+	if how != "" && r.Turns != "" && !r.HasFleet() {
 		how += " " + aboutTurns(r)
 	}
 	if len(r.Sides) > 2 {
@@ -56,13 +58,15 @@ func footnotes(r *report.Report, benches []benchmark) []string {
 	if how = strings.TrimSpace(how); how != "" {
 		out = append(out, how)
 	}
+	out = append(out, hostNotes(r, benches)...)
+	out = append(out, marginNotes(benches)...)
 	out = append(out, basisNotes(benches)...)
 	out = append(out, rareCostNotes(r, benches)...)
 	if provisional {
 		out = append(out, "* Provisional: from fewer than six "+independentValues(r)+".")
 	}
 	if len(needed) > 0 {
-		out = append(out, "More rounds may settle "+series(needed, 8)+".")
+		out = append(out, "More "+moreOf(r)+" may settle "+series(needed, 8)+".")
 	}
 	for _, note := range notes.keys {
 		labels := notes.members[note]
@@ -77,11 +81,35 @@ func footnotes(r *report.Report, benches []benchmark) []string {
 
 // independentValues names what a verdict counts.
 func independentValues(r *report.Report) string {
+	if r.HasFleet() {
+		return "hosts"
+	}
 	pooled := slices.ContainsFunc(r.Sides, func(s report.Side) bool { return s.Recordings >= stats.MinRounds })
 	if pooled && !r.Interleaved {
 		return "recordings, or rounds"
 	}
 	return "rounds"
+}
+
+// moreOf names what it takes more of to settle a verdict.
+func moreOf(r *report.Report) string {
+	if r.HasFleet() {
+		return "hosts a side"
+	}
+	return "rounds"
+}
+
+func marginNotes(benches []benchmark) (notes []string) {
+	var labels groups[float64]
+	for _, b := range benches {
+		if b[0].Margin != 0 {
+			labels.add(b[0].Margin, b[0].Label)
+		}
+	}
+	for _, margin := range labels.keys {
+		notes = append(notes, "For "+series(labels.members[margin], 5)+", same means within ±"+units.Percent(margin, 2)+".")
+	}
+	return notes
 }
 
 // basisNotes explains each kind of figure that is not simply as measured.

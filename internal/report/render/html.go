@@ -116,7 +116,7 @@ func tally(r *report.Report) []cell {
 	counts := map[stats.Verdict]int{}
 	for _, row := range r.Rows {
 		for _, c := range row.Sides {
-			if row.Bench != bench.Control {
+			if row.Bench != bench.Control && !r.IsTrend() {
 				counts[c.Verdict]++
 			}
 		}

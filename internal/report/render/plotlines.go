@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/text/units"
 )
 
@@ -30,7 +31,7 @@ type plotSeries struct {
 }
 
 // A plotPoint has no interval if Low equals High.
-type plotPoint struct{ Value, Low, High float64 }
+type plotPoint = report.Level
 
 // A divider stands between the position Before and the one that precedes it.
 type divider struct {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
@@ -114,6 +115,9 @@ func rerunWork(r *report.Report, rerun report.Rerun) (benches []string, commands
 			commands = append(commands, spec)
 		}
 	}
+	// The points of a sweep over sides, and the parts of a command, share what is measured.
+	benches = slices.Compact(benches)
+	commands = slices.CompactFunc(commands, func(x, y record.Spec) bool { return bench.Label(x) == bench.Label(y) })
 	if rerun.OwnWork {
 		commands = append(commands, bench.Command("mine", blank, ""))
 	}
@@ -131,7 +135,11 @@ func hasBlank(r *report.Report, rerun report.Rerun) bool {
 func commandArgs(commands []record.Spec) (args []string) {
 	prepared := slices.ContainsFunc(commands, func(c record.Spec) bool { return c.Prepare != "" })
 	for _, c := range commands {
-		args = append(args, "--cmd", strings.TrimPrefix(c.Name, record.CommandPrefix)+"="+c.Command)
+		name := strings.TrimPrefix(c.Name, record.CommandPrefix)
+		if c.At != "" {
+			name += "-" + strings.Map(typableInName, string(c.At))
+		}
+		args = append(args, "--cmd", name+"="+c.Command)
 		if prepared {
 			args = append(args, "--prepare", c.Prepare)
 		}
@@ -145,8 +153,14 @@ func setupArgs(r *report.Report) (args []string) {
 		args = append(args, "--plan", setup.PlanFile)
 	} else {
 		for _, side := range setup.Sides {
-			args = append(args, sideArg(side))
+			// One k8s: argument stands for all of its nodes.
+			if arg := sideArg(side); !strings.HasPrefix(side.Target, "k8s:") || !slices.Contains(args, arg) {
+				args = append(args, arg)
+			}
 		}
+	}
+	for _, sweep := range setup.Sweeps {
+		args = append(args, "--sweep", sweep)
 	}
 	if setup.Agent != "" {
 		args = append(args, "--agent", setup.Agent)
@@ -160,12 +174,20 @@ func setupArgs(r *report.Report) (args []string) {
 	return args
 }
 
+// typableInName replaces what a name on the command line cannot hold.
+func typableInName(r rune) rune {
+	if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_.-", r)) {
+		return r
+	}
+	return '-'
+}
+
 // sideArg leaves out a name that only a plan file could give.
 func sideArg(side record.Side) string {
-	const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-	typable := strings.Trim(side.Name, nameBytes) == "" && !strings.HasPrefix(side.Name, "-")
-	if side.Name == side.Target || !typable {
-		return side.Target
+	name, target := side.Group(), cmp.Or(side.Template, side.Target)
+	typable := strings.Map(typableInName, name) == name && !strings.HasPrefix(name, "-")
+	if name == target && side.Host == 0 || !typable {
+		return target
 	}
-	return side.Name + "=" + side.Target
+	return name + "=" + target
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -34,9 +35,12 @@ func shownBenchmarks(r *report.Report) []benchmark {
 	long := len(benches) > manyBenchmarks || len(r.Sides) > 2
 	for i, b := range benches {
 		kept := slices.DeleteFunc(b[1:], func(row report.Row) bool {
-			return len(rowValues(row)) < min(2, len(r.Sides)) || long && mirrors(b[0], row)
+			return len(rowValues(row)) < min(2, len(r.Sides)) || long && !row.Judged && mirrors(b[0], row)
 		})
-		benches[i] = withSecondChange(b[:1+len(kept)])
+		benches[i] = withSecondChange(b[:1])
+		for _, row := range kept {
+			benches[i] = append(benches[i], withSecondChange(benchmark{row})...)
+		}
 	}
 	return benches
 }
@@ -140,7 +144,7 @@ func isOutputMetric(row report.Row) bool {
 
 func subordinate(cells []cell) row {
 	for i := range cells {
-		cells[i].Tone = quiet
+		cells[i].Tone = cmp.Or(cells[i].Tone, quiet)
 	}
 	return row{Cells: cells, Sub: true}
 }
@@ -288,7 +292,7 @@ func intervalText(c report.Cell) string {
 func verdictCell(metric report.Row, side int) cell {
 	base, c := metric.Sides[0], metric.Sides[side]
 	switch {
-	case !metric.Primary:
+	case !metric.Primary && c.Verdict == "":
 		return cell{}
 	case c.Error != "" || base.Error != "":
 		return cell{Text: "failed", Tone: bad}

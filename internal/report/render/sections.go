@@ -14,10 +14,16 @@ const (
 
 // reportDocument is the one list of a report's sections, for every format that people read.
 func reportDocument(r *report.Report, o Options, m medium) document {
+	if r.IsTrend() {
+		return document{answerSection(r, m), stepsSection(r), newestSection(r), historySection(r, m), warningsSection(r)}
+	}
 	d := document{
 		answerSection(r, m),
 		environmentSection(r, o.AllFacts, m),
+		rankingSection(r),
 		resultsSection(r, m),
+		curvesSection(r),
+		hostsSection(r, m),
 		causesSection(r),
 		splitSection(r, m),
 		candidatesSection(r),
@@ -40,7 +46,7 @@ func answerSection(r *report.Report, m medium) (s section) {
 
 func roundsSection(r *report.Report) section {
 	s := section{Title: "Round by round"}
-	if plots := roundsPlots(r); len(plots) > 0 {
+	if plots := roundsPlots(r); len(plots) > 0 && !r.HasFleet() {
 		s.add(block{Rounds: &roundsGallery{Sides: sideCards(r), Plots: plots}})
 	}
 	return s

@@ -21,7 +21,9 @@ const (
 type Scanner struct {
 	patterns []*pattern
 	found    func(Match)
-	line     screenLine
+	// sawLine, if set, is given each whole line.
+	sawLine func(string)
+	line    screenLine
 	// searched is how much of the line an earlier piece has covered.
 	searched int
 	end      tail.Buffer
@@ -62,6 +64,9 @@ func (s *Scanner) Write(data []byte) (int, error) {
 func (s *Scanner) Flush() {
 	if len(s.line.text) > 0 {
 		s.search(math.MaxInt)
+		if s.sawLine != nil && len(s.line.text) <= maxKnownLine {
+			s.sawLine(string(s.line.text))
+		}
 		_, _ = s.end.Write(append(s.line.text, '\n'))
 	}
 	s.line.clear()

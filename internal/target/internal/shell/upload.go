@@ -5,8 +5,8 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/agent/guest"
@@ -29,7 +29,7 @@ func (c *conn) script(dir string) string {
 // upload is the controller's half of bootstrap.sh. It returns once the shell starts the agent.
 func (c *conn) upload(s Shell) error {
 	c.send(c.script(s.Dir))
-	var agent []byte
+	var agent agentFile
 	var unfitDirs []string
 	for {
 		verb, rest, err := c.receive()
@@ -43,16 +43,18 @@ func (c *conn) upload(s Shell) error {
 			if err != nil {
 				return target.Permanent(err)
 			}
-			c.send(fmt.Sprintf("%d %x\n", len(agent), sha256.Sum256(agent)))
+			c.send(fmt.Sprintf("%d %x\n", agent.size, agent.digest))
 		case "send":
-			c.sendAgent(agent)
+			if err := c.sendAgent(agent); err != nil {
+				return target.Permanent(err)
+			}
 		case "run":
 			return nil
 		case "unfit":
 			// The name of osdelta's own subdirectory would tell the user nothing.
 			unfitDirs = append(unfitDirs, strings.ReplaceAll(rest, "/"+c.tag, ""))
 		case "nowhere":
-			return target.Permanent(noDirectoryError(len(agent), unfitDirs))
+			return target.Permanent(noDirectoryError(agent.size, unfitDirs))
 		case "damaged":
 			if couldNotFork(rest) {
 				return target.Permanent(errors.New(wire.NoRoomForThreads))
@@ -65,19 +67,35 @@ func (c *conn) upload(s Shell) error {
 	}
 }
 
+// An agentFile is read anew for each upload, so that a fleet does not hold a copy for each host.
+type agentFile struct {
+	path   string
+	size   int64
+	digest []byte
+}
+
 // sendAgent writes in chunks, so that a slow link still shows progress. Like
-// send, it leaves a failure for receive to find.
-func (c *conn) sendAgent(agent []byte) {
-	for chunk := range slices.Chunk(agent, 64<<10) {
-		if _, err := c.process.Write(chunk); err != nil {
-			return
-		}
-		c.noteProgress()
+// send, it leaves a failed write for receive to find.
+func (c *conn) sendAgent(agent agentFile) error {
+	file, err := os.Open(agent.path)
+	if err != nil {
+		return err
 	}
+	defer file.Close()
+	for left := agent.size; left > 0; c.noteProgress() {
+		sent, err := io.CopyN(c.process, file, min(left, 64<<10))
+		if errors.Is(err, io.EOF) {
+			return fmt.Errorf("%s shrank while it was sent", agent.path)
+		} else if err != nil {
+			break
+		}
+		left -= sent
+	}
+	return nil
 }
 
 // noDirectoryError lists what was wrong with each directory that the shell tried.
-func noDirectoryError(agentSize int, unfitDirs []string) error {
+func noDirectoryError(agentSize int64, unfitDirs []string) error {
 	const mebibyte = 1 << 20
 	var list strings.Builder
 	for _, dir := range unfitDirs {
@@ -88,8 +106,8 @@ func noDirectoryError(agentSize int, unfitDirs []string) error {
 		agentSize/mebibyte+1, list.String())
 }
 
-// agentFor reads the agent for the system that `uname -s -m` describes.
-func agentFor(s Shell, system string) ([]byte, error) {
+// agentFor finds the agent for the system that `uname -s -m` describes.
+func agentFor(s Shell, system string) (agentFile, error) {
 	var goarch string
 	switch system {
 	case "Linux x86_64":
@@ -97,11 +115,19 @@ func agentFor(s Shell, system string) ([]byte, error) {
 	case "Linux aarch64", "Linux arm64":
 		goarch = "arm64"
 	default:
-		return nil, fmt.Errorf("osdelta measures Linux on x86_64 and aarch64, and `uname -sm` there says %q", system)
+		return agentFile{}, fmt.Errorf("osdelta measures Linux on x86_64 and aarch64, and `uname -sm` there says %q",
+			system)
 	}
 	path, err := s.Agent(goarch)
 	if err != nil {
-		return nil, err
+		return agentFile{}, err
 	}
-	return os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return agentFile{}, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	size, err := io.Copy(hash, file)
+	return agentFile{path: path, size: size, digest: hash.Sum(nil)}, err
 }

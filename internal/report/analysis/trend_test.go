@@ -1,0 +1,131 @@
+package analysis_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/report"
+	"github.com/osdelta/osdelta/internal/report/analysis"
+	"github.com/osdelta/osdelta/internal/stats"
+)
+
+// nights has a recording for each log value. The kernel changes where kernelAt says.
+func nights(logs []float64, kernelAt int) (recordings []*record.Recording) {
+	for i, l := range logs {
+		v := math.Exp(l)
+		rec := alone("local", v*0.999, v, v*1.001)
+		rec.Header.Started = time.Date(2026, 3, 1+i, 2, 0, 0, 0, time.UTC)
+		rec.Facts["local"][facts.KernelRelease] = "6.1"
+		if i >= kernelAt {
+			rec.Facts["local"][facts.KernelRelease] = "6.12"
+		}
+		recordings = append(recordings, rec)
+	}
+	return recordings
+}
+
+func stepped(random *rand.Rand, n, at int, change float64) (logs []float64) {
+	for i := range n {
+		logs = append(logs, 0.01*random.NormFloat64())
+		if i >= at {
+			logs[i] += math.Log1p(change)
+		}
+	}
+	return logs
+}
+
+func TestAStepIsFoundAtItsNightWithItsFacts(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	found := 0
+	const histories = 200
+	for range histories {
+		r := analysis.Trend(nights(stepped(random, 10, 6, 0.13), 6), analysis.Options{})
+		if len(r.Steps) == 1 && r.Steps[0].Index == 6 && r.Steps[0].Verdict == stats.Worse &&
+			fmt.Sprint(r.Steps[0].Facts) == "[{kernel.release [6.1 6.12] [] }]" &&
+			r.Steps[0].Date.Day() == 7 && r.Rows[0].Sides[1].Verdict == stats.Worse {
+			found++
+		}
+	}
+	t.Logf("found in %d of %d", found, histories)
+	if found < histories*95/100 {
+		t.Errorf("found in only %d of %d", found, histories)
+	}
+}
+
+func TestHistoriesWithoutAStepSeldomShowOne(t *testing.T) {
+	kinds := map[string]func(random *rand.Rand, night int, last float64) float64{
+		"independent": func(r *rand.Rand, _ int, _ float64) float64 { return 0.03 * r.NormFloat64() },
+		"correlated":  func(r *rand.Rand, _ int, last float64) float64 { return 0.8*last + 0.03*r.NormFloat64() },
+		"random walk": func(r *rand.Rand, _ int, last float64) float64 { return last + 0.03*r.NormFloat64() },
+		"drifting":    func(r *rand.Rand, i int, _ float64) float64 { return 0.01*float64(i) + 0.01*r.NormFloat64() },
+		"seasonal": func(r *rand.Rand, i int, _ float64) float64 {
+			return 0.05*math.Sin(float64(i)/3) + 0.01*r.NormFloat64()
+		},
+	}
+	const each = 200
+	for name, next := range kinds {
+		random := rand.New(rand.NewPCG(7, uint64(len(name))))
+		shown := 0
+		for i := range each {
+			logs := make([]float64, []int{6, 10, 20, 40}[i%4])
+			for night := range logs {
+				logs[night] = next(random, night, logs[max(night-1, 0)])
+			}
+			shown += min(len(analysis.Trend(nights(logs, random.IntN(2*len(logs))), analysis.Options{}).Steps), 1)
+		}
+		t.Logf("%s: %d of %d show a step", name, shown, each)
+		if shown > each*5/100 {
+			t.Errorf("%s: %d of %d show a step", name, shown, each)
+		}
+	}
+}
+
+func TestTheNewestIsJudgedAgainstItsPast(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	undone := stepped(random, 20, 14, 0.3)
+	undone[18], undone[19] = undone[0], undone[1]
+	for name, c := range map[string]struct {
+		logs  []float64
+		worse bool
+	}{
+		"last night":   {stepped(random, 12, 11, 0.2), true},
+		"this week":    {stepped(random, 20, 15, 0.2), true},
+		"long ago":     {stepped(random, 30, 10, 0.2), false},
+		"an advance":   {stepped(random, 12, 11, -0.2), false},
+		"since undone": {undone, false},
+		"too short":    {stepped(random, 3, 2, 0.2), false},
+	} {
+		r := analysis.Trend(nights(c.logs, 0), analysis.Options{})
+		if cell := r.Rows[0].Sides[1]; cell.Verdict == stats.Worse != c.worse {
+			t.Errorf("%s: %s", name, interval(cell))
+		}
+	}
+}
+
+func TestAStepInTheMachinesOwnSpeedIsNone(t *testing.T) {
+	trend := func(machineToo bool) *report.Report {
+		recordings := nights(stepped(rand.New(rand.NewPCG(3, 3)), 12, 7, 0.2), 0)
+		for i, rec := range recordings {
+			for _, s := range rec.Samples {
+				slow := 1.0
+				if machineToo && i >= 7 {
+					slow = 1.2
+				}
+				s.Machine = record.Machine{Clock: slow, Core: slow, Branch: slow, Memory: slow}
+				s.Counters = &record.Counters{Ops: 1, User: s.Values[0].Number}
+			}
+		}
+		return analysis.Trend(recordings, analysis.Options{})
+	}
+	if r := trend(true); len(r.Steps) > 0 || !warns(r, "machine-speed-differs") {
+		t.Errorf("steps %+v, warnings %v", r.Steps, r.Warnings)
+	}
+	if r := trend(false); len(r.Steps) != 1 {
+		t.Errorf("steps %+v on a steady machine", r.Steps)
+	}
+}
