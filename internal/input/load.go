@@ -32,8 +32,17 @@ func Load(sides []plan.Side, metrics []record.OutputMetric, commands ...record.S
 	for _, side := range sides {
 		l.taken[side.Group()] = true
 	}
-	for _, side := range sides {
-		if err := l.addSide(side); err != nil {
+	files, err := l.readAll(sides)
+	if err != nil {
+		return l.set, err
+	}
+	if haveSameSides(files) {
+		for _, file := range slices.Concat(files...) {
+			importer.SidesAsBenches(file[0])
+		}
+	}
+	for i, side := range sides {
+		if err := l.addSide(side, files[i]); err != nil {
 			return l.set, err
 		}
 	}
@@ -60,22 +69,48 @@ type loader struct {
 	files []source
 }
 
-func (l *loader) addSide(side plan.Side) error {
+// A file is the recordings in one.
+type file []*record.Recording
+
+// readAll returns the files of each side.
+func (l *loader) readAll(sides []plan.Side) ([][]file, error) {
+	all := make([][]file, len(sides))
+	for i, side := range sides {
+		var pool []source
+		for _, path := range side.Files {
+			recordings, from, err := read(path, l.files, l.metrics...)
+			if err != nil {
+				return nil, err
+			}
+			warnOfCopy(from, pool, recordings[0])
+			pool, l.files, all[i] = append(pool, from), append(l.files, from), append(all[i], recordings)
+		}
+	}
+	return all, nil
+}
+
+// haveSameSides reports whether two or more sides are all logs that show the same few sides within themselves.
+func haveSameSides(sides [][]file) bool {
+	files := slices.Concat(sides...)
+	if len(sides) < 2 || slices.ContainsFunc(sides, func(files []file) bool { return len(files) == 0 }) {
+		return false
+	}
+	first := record.SideNames(files[0])
+	return len(first) > 1 && !slices.ContainsFunc(files, func(f file) bool {
+		isLog := len(f) == 1 && f[0].Header.Instrument != "" && f[0].Header.Instrument != importer.Export
+		return !isLog || !slices.Equal(record.SideNames(f), first)
+	})
+}
+
+func (l *loader) addSide(side plan.Side, files []file) (err error) {
 	if side.Target != nil {
 		l.list(side.Group())
 	}
 	// newNames maps a side's name in a file to its name in the comparison. The
 	// files of one side share it, so that their sides of equal names are pooled.
 	newNames := map[string]string{}
-	var pool []source
-	for _, path := range side.Files {
-		recordings, file, err := read(path, l.files, l.metrics...)
-		if err != nil {
-			return err
-		}
-		warnOfCopy(file, pool, recordings[0])
-		pool = append(pool, file)
-		l.files = append(l.files, file)
+	for i, path := range side.Files {
+		recordings := files[i]
 		if recordings, err = l.asSides(path, recordings); err != nil {
 			return err
 		}

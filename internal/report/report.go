@@ -179,6 +179,8 @@ type Cell struct {
 	Failures int `json:"failures,omitempty"`
 	// TimedOut counts those of the failures that ran into the time limit.
 	TimedOut int `json:"timed_out,omitempty"`
+	// WithheldByDrift says that only an assumption keeps the cell from a verdict, so its Note must not be missed.
+	WithheldByDrift bool `json:"-"`
 	// CarriesOver says that there is no verdict because the sides disturb each other.
 	CarriesOver bool `json:"-"`
 	// Tool is the measured program and its version.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +14,14 @@ type commandLine struct {
 	// timed holds the commands given to time, in order.
 	timed     []string
 	perfCalls []perfCall
+	// stages counts the parts of each one's pipeline, for which zsh prints a line each.
+	stages []int
+	// statCommand is what perf stat was given to run.
+	statCommand string
+	// others holds the words of the statements that measure nothing. A ">" among them says that one writes a file.
+	others [][]string
+	// outputPlace is the directory, or the device, to which a measurement's output is redirected.
+	outputPlace string
 	// script is the command, where it is one that may call time itself.
 	script  string
 	hasLoop bool
@@ -33,6 +42,17 @@ type perfCall struct {
 
 // measurements counts the calls of time and perf bench.
 func (c *commandLine) measurements() int { return len(c.timed) + len(c.perfCalls) }
+
+// measured is the command that a program's own figures are of, as far as one stands out.
+func (c *commandLine) measured() string {
+	switch {
+	case len(c.timed) == 1:
+		return c.timed[0]
+	case len(c.others) > 0:
+		return strings.Join(c.others[len(c.others)-1], " ")
+	}
+	return ""
+}
 
 func parseCommandLine(text string) commandLine {
 	c := commandLine{text: text}
@@ -58,6 +78,7 @@ func parseCommandLine(text string) commandLine {
 		earlier := c.measurements()
 		if timed := timedCommand(statement); timed != "" {
 			c.timed = append(c.timed, timed)
+			c.stages = append(c.stages, 1+countPipes(statement))
 		}
 		if call, ok := findPerfCall(statement); ok {
 			c.perfCalls = append(c.perfCalls, call)
@@ -65,12 +86,72 @@ func parseCommandLine(text string) commandLine {
 		if c.measurements() > earlier {
 			loop := min(loopDepth, 1) * loopsStarted // 0 outside loops
 			measuringLoops[loop] = true
+			c.outputPlace = cmp.Or(placeOf(outputOf(statement)), c.outputPlace)
+		} else if command := statCommand(wordsOf(statement)); command != "" {
+			c.statCommand = command
+		} else if words := otherCommand(statement); len(words) > 0 {
+			c.others = append(c.others, words)
 		}
 	}
 	c.hasLoop = loopsStarted > 0
 	c.unknownOrder = len(measuringLoops) > 1
 	c.unfinished = loopDepth > 0 || strings.HasSuffix(text, `\`)
 	return c
+}
+
+// countPipes leaves out those in a subshell, which zsh times as one.
+func countPipes(statement []token) (pipes int) {
+	for _, t := range statement {
+		if t.is("(", "{") {
+			break
+		}
+		if t.is("|") {
+			pipes++
+		}
+	}
+	return pipes
+}
+
+func outputOf(statement []token) (file string) {
+	for _, t := range statement {
+		file = cmp.Or(t.output, file)
+	}
+	return file
+}
+
+// placeOf passes over a file's own name, since logs are often numbered.
+func placeOf(file string) string {
+	if file == "" || strings.HasPrefix(file, "/dev/") {
+		return file
+	}
+	return path.Dir(file)
+}
+
+// otherCommand returns a statement's words, without those that only make a loop.
+func otherCommand(statement []token) []string {
+	words := slices.DeleteFunc(wordsOf(statement), func(word string) bool { return word == "" || isFiller(word) })
+	if len(words) == 0 || isOneOf(words[0], "for", "while", "until", "done", "fi") {
+		return nil
+	}
+	if file := outputOf(statement); strings.HasPrefix(file, "/") && file != "/dev/null" {
+		words = append(words, ">", file)
+	}
+	return words
+}
+
+// statCommand returns the command that words give to perf stat, or "".
+func statCommand(words []string) string {
+	i := slices.Index(words, "stat")
+	if i < 1 || !strings.HasPrefix(path.Base(words[i-1]), "perf") {
+		return ""
+	}
+	for i++; i < len(words) && strings.HasPrefix(words[i], "-"); i++ {
+		takesValue := !strings.HasPrefix(words[i], "--") && strings.ContainsAny(words[i][len(words[i])-1:], "reCoxIptGDM")
+		if takesValue || isOneOf(words[i], "--repeat", "--event", "--cpu", "--output", "--pid", "--pre", "--post") {
+			i++
+		}
+	}
+	return strings.Join(words[min(i, len(words)):], " ")
 }
 
 // statements splits tokens at ; && || and &. The brackets of a group are

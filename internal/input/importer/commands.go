@@ -1,10 +1,9 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
-	"path"
-	"strings"
 	"sync"
 
 	"github.com/osdelta/osdelta/internal/facts/redact"
@@ -14,6 +13,9 @@ import (
 // Timed names a file's command where it has just one. Such files then compare
 // whichever tool timed them, and however the command was spelled.
 const Timed = record.CommandPrefix + "timed"
+
+// Export is the instrument of results that osdelta itself wrote in another format.
+const Export = "osdelta export"
 
 var redactor = sync.OnceValue(func() *redact.Redactor { return redact.New(nil, nil) })
 
@@ -35,15 +37,12 @@ func commandName(command string) string {
 	return fmt.Sprintf("%s… %08x", string(runes[:keptRunes]), checksum)
 }
 
-// nameCommands names the timed commands, once all are known.
-func nameCommands(out *results) {
-	var commands, unnamed []*series
-	directories := map[string]int{} // in how many each command was run
+// settleCommands returns the timed commands, once it is known which runs count for which.
+func settleCommands(out *results) (commands []*series) {
+	var unnamed []*series
 	for _, s := range out.series {
-		if s.key.kind != commandSeries || s.dropped {
-			continue
-		}
 		switch {
+		case s.key.kind != commandSeries || s.dropped:
 		case !s.listed && s.key.name == "":
 			unnamed = append(unnamed, s)
 		case !s.listed && s.goodRuns == 0:
@@ -54,45 +53,55 @@ func nameCommands(out *results) {
 				quote(commandName(s.key.name)))
 		default:
 			commands = append(commands, s)
-			if s.key.occurrence == 0 {
-				directories[s.key.name]++
-			}
 		}
 	}
-	commands = mergeUnnamed(out, commands, unnamed)
+	return mergeUnnamed(out, commands, unnamed)
+}
+
+// nameCommands calls a command Timed if no side has another. Sides that each have their own are then compared.
+func nameCommands(out *results, commands []*series) {
+	only := map[*side]*series{}
+	oneASide := true
+	for _, run := range out.runs {
+		if s := run.home(); s.key.kind == commandSeries && !s.dropped {
+			oneASide = oneASide && cmp.Or(only[run.side], s) == s
+			only[run.side] = s
+		}
+	}
 	for _, s := range commands {
-		name := commandName(s.key.name)
-		switch {
-		case name == "":
-			s.spec.Name = Timed
-			warnIfFarApart(out, s)
-		case len(commands) == 1:
-			s.spec.Name = Timed
-			out.facts[timedCommandFact] = name
-		case directories[s.key.name] > 1 && s.key.scope != "":
-			directory := path.Base(strings.ReplaceAll(s.key.scope, `\`, "/"))
-			s.spec.Name = fmt.Sprintf("%s%s (in %s)", record.CommandPrefix, name, directory)
-		default:
+		s.spec.Name = Timed
+		if name := commandName(s.key.name); name != "" && !oneASide {
 			s.spec.Name = record.CommandPrefix + name
 		}
 	}
+	if !oneASide || len(commands) == 0 {
+		return
+	}
+	for side, s := range only {
+		if name := commandName(s.key.name); name != "" {
+			side.facts[timedCommandFact] = name
+		}
+	}
+	commands[0].absorb(commands[1:])
 }
 
-// mergeUnnamed deals with the runs that show no command, and returns all commands.
-// They count for the log's command if it has just one, and otherwise as one more.
+// mergeUnnamed deals with the runs that show no command, and returns all commands. They count
+// for the log's command if it has just one and they are like its runs, and otherwise as one more.
 func mergeUnnamed(out *results, commands, unnamed []*series) []*series {
+	const alike = 1.5
 	if len(unnamed) == 0 {
 		return commands
 	}
-	if len(commands) == 1 && !commands[0].listed {
-		out.warn(record.WarnMixedCommands,
-			"Some results of time do not show their command, and count as runs of %s. If they are not, delete them.",
-			quote(commandName(commands[0].key.name)))
-		commands[0].absorb(unnamed)
-		return commands
-	}
 	unnamed[0].absorb(unnamed[1:])
-	return append(commands, unnamed[0])
+	if len(commands) != 1 || commands[0].listed ||
+		unnamed[0].shortest > alike*commands[0].longest || alike*unnamed[0].longest < commands[0].shortest {
+		return append(commands, unnamed[0])
+	}
+	out.warn(record.WarnMixedCommands,
+		"Some results of time do not show their command, and count as runs of %s. If they are not, delete them.",
+		quote(commandName(commands[0].key.name)))
+	commands[0].absorb(unnamed)
+	return commands
 }
 
 // absorb makes the runs of others count for s.
@@ -109,15 +118,5 @@ func (s *series) absorb(others []*series) {
 			s.shortest = other.shortest
 		}
 		s.longest = max(s.longest, other.longest)
-	}
-}
-
-// warnIfFarApart warns if unnamed runs differ too much to be likely repeats.
-func warnIfFarApart(out *results, s *series) {
-	if !s.key.untimed && s.shortest > 0 && s.longest > 3*s.shortest && s.longest > 0.1 {
-		out.warn(record.WarnMixedCommands,
-			"Results of time from %.4g s to %.4g s count as repeats of one command. "+
-				"If they are different commands, keep the prompt lines in the log, or give each its own file.",
-			s.shortest, s.longest)
 	}
 }

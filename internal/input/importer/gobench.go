@@ -2,8 +2,10 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -28,13 +30,8 @@ type goReader struct {
 	linesQueued int
 
 	// config holds the configuration lines, such as "goos: linux".
-	config map[string]string
-	// configChanges counts the changes to config, and changedKey is the latest one's key.
-	configChanges int
-	changedKey    string
-	// changesAtLastRun holds what configChanges was at each series' latest run.
-	changesAtLastRun map[*series]int
-
+	// noted holds those that results have been under.
+	config, noted map[string]string
 	// pendingName is a benchmark whose own output came between its name and figures.
 	pendingName string
 	// hasUnitLines says that the file declares units, as osdelta's export does.
@@ -49,17 +46,17 @@ const (
 	// maxGoUnits bounds the metrics of one benchmark.
 	maxGoUnits = 100
 	// maxGoConfig bounds the configuration keys, since any "word: text" looks like one.
-	maxGoConfig = 1000
+	maxGoConfig = 20
 	// localeMarks are in a figure only if something other than Go has rewritten it.
 	localeMarks = ",'’"
 )
 
 func newGoReader(out *results) *goReader {
 	g := &goReader{
-		out:              out,
-		config:           map[string]string{},
-		changesAtLastRun: map[*series]int{},
-		metrics:          map[goUnit]goMetric{},
+		out:     out,
+		config:  map[string]string{},
+		noted:   map[string]string{},
+		metrics: map[goUnit]goMetric{},
 	}
 	g.parser = benchfmt.NewReader(&g.queue, "")
 	return g
@@ -87,7 +84,7 @@ func (g *goReader) read(line string) (bool, error) {
 	second, afterSecond, _ := strings.Cut(afterFirst, " ")
 	isName := strings.HasPrefix(first, goPrefix) && first != goPrefix
 	switch {
-	case isName && looksNumeric(second) && looksNumeric(afterSecond):
+	case isName && looksNumeric(second) && looksNumeric(afterSecond) && !strings.ContainsAny(second[1:], "/:-"):
 		return true, g.readResult(line)
 	case isName:
 		g.awaitFigures(first, afterFirst)
@@ -99,7 +96,7 @@ func (g *goReader) read(line string) (bool, error) {
 		return true, nil
 	case isGoConfigKey(first):
 		// The line is not taken, since it may as well be any program's output.
-		return false, g.noteConfig(strings.TrimSuffix(first, ":"), afterFirst)
+		g.noteConfig(strings.TrimSuffix(first, ":"), afterFirst)
 	}
 	return false, nil
 }
@@ -119,23 +116,10 @@ func isGoConfigKey(word string) bool {
 	return strings.HasSuffix(word, ":") && word[0] >= 'a' && word[0] <= 'z'
 }
 
-func (g *goReader) noteConfig(key, value string) error {
-	old, known := g.config[key]
-	// Another package is no other environment, and another CPU is noticed as a fact.
-	if known && old != value && !isOneOf(key, "pkg", "cpu") {
-		g.configChanges++
-		g.changedKey = key
-	}
-	if known || key == "pkg" || len(g.config) < maxGoConfig {
+func (g *goReader) noteConfig(key, value string) {
+	if _, known := g.config[key]; known || isOneOf(key, "pkg", "cpu", "goos", "goarch") || len(g.config) < maxGoConfig {
 		g.config[key] = value
 	}
-	sideChanged := key == "side" && g.changedKey == "side"
-	hasResults := len(g.changesAtLastRun) > 0
-	if sideChanged && g.hasUnitLines && hasResults {
-		return errors.New("this export holds several sides: " +
-			"give osdelta the record (.jsonl) that it was made from, or one file a side")
-	}
-	return nil
 }
 
 func (g *goReader) enqueue(line string) {
@@ -282,29 +266,33 @@ func (g *goReader) seriesOf(name string, mayBeExport bool) *series {
 	s := g.out.seriesByKey[key]
 	if s == nil {
 		s = g.startSeries(key, mayBeExport)
-	} else if g.changesAtLastRun[s] != g.configChanges {
-		g.out.warn(record.WarnMixedEnvironments,
-			"The configuration line %s changes between runs of one benchmark, but they all count as repeats. "+
-				"If the file covers both before and after, split it in two.",
-			quote(g.changedKey))
 	}
-	g.changesAtLastRun[s] = g.configChanges
-	g.noteConfigAsFact("cpu", facts.CPUModel)
-	g.noteConfigAsFact("goarch", facts.Arch)
-	g.noteConfigAsFact("goos", goOSFact)
+	for _, key := range slices.Sorted(maps.Keys(g.config)) {
+		switch value := g.config[key]; {
+		case key == "pkg" || value == "":
+		case key == "side" && g.hasUnitLines:
+			g.out.blocks.set(sideClue, g.out.line, value)
+		default:
+			g.noteConfigAsFact(key, value)
+		}
+	}
 	return s
 }
 
-func (g *goReader) noteConfigAsFact(key, fact string) {
-	if value := g.config[key]; value != "" {
-		g.out.noteFact(fact, value)
+func (g *goReader) noteConfigAsFact(key, value string) {
+	if g.noted[key] != value {
+		g.noted[key] = value
+		g.out.noteFact(cmp.Or(goFacts[key], "go."+key), redactCommand(value))
 	}
 }
+
+// goFacts names the facts that osdelta's own recordings have too.
+var goFacts = map[string]string{"cpu": facts.CPUModel, "goarch": facts.Arch, "goos": goOSFact}
 
 func (g *goReader) startSeries(key seriesKey, mayBeExport bool) *series {
 	if mayBeExport && key.scope == "" {
 		if spec, ok := exportedSpec(key.name); ok {
-			s := g.out.seriesOf(key, "osdelta export")
+			s := g.out.seriesOf(key, Export)
 			s.key.kind = catalogueSeries
 			s.spec = spec
 			s.exported = true

@@ -20,7 +20,7 @@ func cutProcs(name string) (stem, procs string) {
 // nameGoBenchmarks names each go/NAME. A GOMAXPROCS that all share becomes a
 // fact, so that machines of different sizes compare, and a package appears
 // only where two have the same benchmark.
-func nameGoBenchmarks(out *results) {
+func nameGoBenchmarks(out *results, sides []*side) {
 	var benchmarks []*series
 	procsSeen := map[string]bool{}
 	packages := map[string]int{} // how many have each benchmark
@@ -41,7 +41,9 @@ func nameGoBenchmarks(out *results) {
 		sharedByAll := len(procsSeen) == 1 && procsSeen[procs]
 		if procs != "" && sharedByAll {
 			name = stem
-			out.facts[goMaxProcsFact] = procs
+			for _, side := range sides {
+				side.facts[goMaxProcsFact] = procs
+			}
 		}
 		if packages[s.key.name] > 1 && s.key.scope != "" {
 			name = path.Base(s.key.scope) + "." + name

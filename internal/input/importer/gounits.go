@@ -7,6 +7,7 @@ import (
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/text/figure"
 )
 
 // A goUnit is a printed unit. In an export, its meaning depends on the benchmark.
@@ -37,6 +38,9 @@ func (g *goReader) metricOf(unit string, s *series) goMetric {
 		return metric
 	}
 	factor, baseUnit := benchunit.Tidy(1, unit)
+	if figure.BaseUnit(unit) == "s/op" && baseUnit != "sec/op" { // benchunit knows only nanoseconds
+		factor, baseUnit = figure.InBaseUnit(unit), "sec/op"
+	}
 	metric, known := standardMetric(baseUnit)
 	if !known {
 		metric = g.customMetric(baseUnit, s)

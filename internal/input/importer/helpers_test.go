@@ -46,7 +46,7 @@ func mustImport(t testing.TB, text string) *record.Recording {
 // checkSound asserts what the analysis relies on in every recording.
 func checkSound(t testing.TB, rec *record.Recording) {
 	t.Helper()
-	if rec.Header.Version != record.Version || !isImportedSide(rec) || rec.End == nil {
+	if rec.Header.Version != record.Version || rec.Header.Instrument == "" || len(rec.Sides) == 0 || rec.End == nil {
 		t.Fatalf("incomplete recording: %+v", rec)
 	}
 	benches := map[string]record.Bench{}
@@ -65,9 +65,9 @@ func checkSound(t testing.TB, rec *record.Recording) {
 	rounds := map[string]int{}
 	anyGood := false
 	for _, s := range rec.Samples {
-		rounds[s.Bench]++
+		rounds[s.Side+"\n"+s.Bench]++
 		b, known := benches[s.Bench]
-		if !known || s.Round != rounds[s.Bench] {
+		if !known || s.Round != rounds[s.Side+"\n"+s.Bench] {
 			t.Fatalf("sample of an unknown benchmark, or out of order: %+v", s)
 		}
 		checkValues(t, s, b)
@@ -97,7 +97,7 @@ func checkValues(t testing.TB, s *record.Sample, b record.Bench) {
 func summary(rec *record.Recording) []string {
 	var lines []string
 	for _, s := range rec.Samples {
-		line := s.Bench
+		line := strings.TrimPrefix(s.Side+": "+s.Bench, ": ")
 		for _, v := range s.Values {
 			line += fmt.Sprintf(" %s=%.9g", v.Metric, v.Number)
 		}

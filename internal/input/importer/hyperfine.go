@@ -129,7 +129,7 @@ func readHyperfine(text string, out *results) (size int, err error) {
 	if len(file.Results) == 0 {
 		out.skip(record.WarnIncompleteResult, "hyperfine's JSON lists no results: run it again")
 	} else {
-		out.skips = slices.DeleteFunc(out.skips, func(s *skipped) bool { return s.reason == hyperfineSummaryReason })
+		out.dropSummaries()
 	}
 	return size, nil
 }

@@ -13,7 +13,7 @@ type landmark struct {
 // notePrompt adds a landmark, unless the line may as well be a program's output.
 func (r *results) notePrompt(p prompt) {
 	if p.sign == "$" || p.certain && p.dir != "" {
-		command := seriesKey{kind: commandSeries, name: p.command.text, scope: p.dir}
+		command := seriesKey{kind: commandSeries, name: p.command.text}
 		r.landmarks = append(r.landmarks, landmark{line: r.line, command: command})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
 )
 
@@ -118,4 +119,30 @@ func renameCommand(rec *record.Recording, name string) {
 	}
 	b.ID = name
 	b.Spec.Name = name
+}
+
+// SidesAsBenches makes one side of an imported recording's several, with a benchmark for each.
+// It is for files that all have the same sides, such as two directories before and after a change.
+func SidesAsBenches(rec *record.Recording) {
+	whole := *rec
+	rec.Sides, rec.Benches, rec.Facts = []record.Side{{}}, nil, nil
+	shared := maps.Clone(whole.Facts[whole.Sides[0].Name])
+	for _, side := range whole.Sides {
+		maps.DeleteFunc(shared, func(key, value string) bool { return whole.Facts[side.Name][key] != value })
+	}
+	for _, s := range rec.Samples {
+		b := whole.Benches[slices.IndexFunc(whole.Benches, func(b record.Bench) bool { return b.ID == s.Bench })]
+		if text := whole.Facts[s.Side][timedCommandFact]; b.Spec.Name == Timed && text != "" {
+			b.Spec.Name = record.CommandPrefix + text
+		}
+		b.Spec.Name += " (" + s.Side + ")"
+		b.ID = bench.Label(b.Spec)
+		if !slices.ContainsFunc(rec.Benches, func(have record.Bench) bool { return have.ID == b.ID }) {
+			rec.Benches = append(rec.Benches, b)
+		}
+		s.Side, s.Bench = "", b.ID
+	}
+	if delete(shared, timedCommandFact); len(shared) > 0 {
+		rec.Apply(record.Event{Facts: &record.Facts{Facts: shared}})
+	}
 }

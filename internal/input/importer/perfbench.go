@@ -37,6 +37,7 @@ const (
 	perfPlaces = 6
 
 	simpleFormatReason = "perf bench's simple format does not say what was measured: run it without -f simple"
+	oldPerfReason      = "this is from an old perf (before 4.4), whose mem benchmarks time other things: use a newer one"
 	noHeadingReason    = `a result of perf bench lacks its heading: copy it from the "# Running" line on`
 )
 
@@ -68,7 +69,7 @@ func (r *perfRun) family() perfFamily {
 // start ends the benchmark being read, and begins the named one.
 func (p *perfBenchReader) start(name string) {
 	p.flush()
-	options, known := p.session.nextPerf(name)
+	options, known := p.session.nextPerf(p.out.line, name)
 	p.run = perfRun{name: name, line: p.out.line, options: options, awaitingFigures: true, params: params{}}
 	switch {
 	case !known:
@@ -102,11 +103,14 @@ func (p *perfBenchReader) read(line string) (bool, error) {
 		return p.readHeading(heading)
 	}
 	if p.run.name == "" {
-		p.noteFigureWithoutHeading(line)
-		return false, nil
+		return p.noteFigureWithoutHeading(line), nil
 	}
 	if p.run.ignored {
-		return false, nil
+		return countResults(line) > 0, nil
+	}
+	if strings.HasPrefix(line, "Routine ") && p.run.family() == memoryFamily {
+		p.ignore(oldPerfReason)
+		return true, nil
 	}
 	switch p.run.family() {
 	case opsFamily:
@@ -121,9 +125,13 @@ func (p *perfBenchReader) read(line string) (bool, error) {
 }
 
 // noteFigureWithoutHeading warns of a line that is perf's although no benchmark has begun.
-func (p *perfBenchReader) noteFigureWithoutHeading(line string) {
+func (p *perfBenchReader) noteFigureWithoutHeading(line string) (took bool) {
+	if strings.HasPrefix(line, "Total time: ") && strings.HasSuffix(line, "[sec]") {
+		p.out.skip(record.WarnIncompleteResult, noHeadingReason)
+		return true
+	}
 	if !looksNumeric(line) {
-		return
+		return false
 	}
 	calls := p.session.prompt.command.perfCalls
 	if len(calls) > 0 && !strings.Contains(line, " ") {
@@ -132,7 +140,9 @@ func (p *perfBenchReader) noteFigureWithoutHeading(line string) {
 		}
 	} else if strings.HasSuffix(line, " usecs/op") {
 		p.out.skip(record.WarnIncompleteResult, noHeadingReason)
+		return true
 	}
+	return false
 }
 
 // readHeading reads a line that starts with "# ".
@@ -152,6 +162,10 @@ func (p *perfBenchReader) readHeading(heading string) (took bool, err error) {
 		err = p.readGroupsHeading(heading)
 	case word == "function" && strings.Contains(rest, " ("):
 		p.readFunctionHeading(rest)
+	case word == "Copying" && inMemoryBenchmark && strings.Contains(rest, " Bytes"):
+		if !p.run.ignored {
+			p.ignore(oldPerfReason)
+		}
 	case word == "Copying" && inMemoryBenchmark:
 		err = p.readSizeHeading(rest)
 	case strings.HasPrefix(heading, "Memory allocation failed") && inMemoryBenchmark:

@@ -42,6 +42,7 @@ func (p *perfBenchReader) readOps(line string) (took bool, err error) {
 			return true, err
 		}
 		p.out.skip(record.WarnIncompleteResult, noHeadingReason)
+		return true, nil
 	}
 	text, ok := strings.CutSuffix(line, " ops/sec")
 	if !ok || !run.awaitingFigures {
@@ -89,7 +90,7 @@ func (p *perfBenchReader) addOps(rate number) {
 	if rate.present() {
 		readings = append(readings, reading{bench.Rate, rate})
 	}
-	p.out.add(s, readings...)
+	p.out.addAt(p.run.line, s, readings...)
 }
 
 // notePipeSettings fills in the params of sched pipe, and returns osdelta's name for it.

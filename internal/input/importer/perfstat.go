@@ -17,6 +17,8 @@ type perfStatReader struct {
 type perfStatResult struct {
 	line    int // of the heading; 0 outside a result
 	command string
+	// ignored says that the figures to come are left out, with a warning that is already given.
+	ignored bool
 	// repeated says that the figures are means, from -r.
 	repeated bool
 	processFigures
@@ -24,6 +26,9 @@ type perfStatResult struct {
 	table   []number
 	inTable bool
 }
+
+const statMeanOnly = "perf stat -r printed only the mean of its runs, which counts as one value. " +
+	"Add --table to keep every run."
 
 // perfStatPlaces has parseDecimal take a comma for the decimal mark: perf stat
 // prints as many places as suit, and never groups these figures.
@@ -36,7 +41,7 @@ func (p *perfStatReader) read(line string) (took bool, err error) {
 	}
 	result := &p.result
 	if result.line == 0 {
-		return false, nil
+		return result.ignored && strings.Contains(line, " seconds time elapsed"), nil
 	}
 	figure, rest, _ := strings.Cut(line, " ")
 	switch {
@@ -77,9 +82,14 @@ func (p *perfStatReader) start(subject string) {
 	}
 	command, quoted := between(subject, "'", "'")
 	if !quoted || command == "system wide" || strings.HasPrefix(command, "CPU(s) ") {
+		command = p.session.prompt.command.statCommand
+	}
+	// A sleep only sets how long something else is watched.
+	if command == "" || subject != "'"+command+"'" && strings.HasPrefix(command, "sleep ") {
 		p.out.skip(record.WarnUnsupportedResult,
 			"this perf stat watched CPUs or a running process, so its elapsed time is no result: "+
-				"give it the command itself")
+				"give it the command itself, and keep the prompt line")
+		p.result.ignored = true
 		return
 	}
 	p.result.line = p.out.line
@@ -97,17 +107,16 @@ func (p *perfStatReader) flush() {
 			"a result of perf stat has no elapsed time: copy all its lines")
 		return
 	}
-	key := seriesKey{kind: commandSeries, name: result.command, scope: p.session.prompt.dir}
-	s := p.out.seriesOf(key, "perf stat")
+	key := seriesKey{kind: commandSeries, name: result.command}
+	s := p.out.seriesOf(key, perfStatFormat)
 	if len(result.table) > 0 {
 		for _, wall := range result.table {
-			p.out.add(s, processFigures{wall: wall}.readings()...)
+			p.out.addAt(result.line, s, processFigures{wall: wall}.readings()...)
 		}
 		return
 	}
 	if result.repeated {
-		p.out.warn(record.WarnMeanOnly,
-			"perf stat -r printed only the mean of its runs, which counts as one value. Add --table to keep every run.")
+		p.out.warn(record.WarnMeanOnly, statMeanOnly)
 	}
-	p.out.add(s, result.readings()...)
+	p.out.addAt(result.line, s, result.readings()...)
 }

@@ -12,6 +12,9 @@ import (
 // that ran them. The log may print its version anywhere, so this comes last.
 func applyPerfVersion(out *results) {
 	version, known := out.facts[perfVersionFact]
+	if marks := out.blocks.marks[perfVersionFact]; len(marks) > 1 {
+		version, known = "", false
+	}
 	for _, s := range out.series {
 		if s.key.kind != catalogueSeries || s.exported {
 			continue

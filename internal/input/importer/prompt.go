@@ -16,8 +16,9 @@ type prompt struct {
 	// certain says that it shows a host or a directory. A bare sign may as
 	// well be a program's output, as yarn's "$ tsc" or go's "# package".
 	certain bool
-	dir     string
-	command commandLine
+	// dir, host and context are what it shows. A context is in brackets, as a branch is.
+	dir, host, context string
+	command            commandLine
 }
 
 const (
@@ -41,6 +42,11 @@ var promptShapes = sync.OnceValue(func() *regexp.Regexp {
 	}
 	return regexp.MustCompile(before + `(?:` + strings.Join(shapes, "|") + `)` + after)
 })
+
+var (
+	userAtHost = lazyRegexp(`[\w.-]+@[\w.-]+`)
+	bracketed  = lazyRegexp(`\([^()]*\)`)
+)
 
 // ohMyZsh matches that theme's prompt, whose sign comes first. It captures the directory and the command.
 var ohMyZsh = sync.OnceValue(func() *regexp.Regexp {
@@ -130,6 +136,7 @@ func (p *prompt) cutKnownShape() (typed string, ok bool) {
 		return "", false
 	}
 	p.dir = strings.TrimSpace(strings.Join(match[1:], ""))
+	p.host, p.context = userAtHost().FindString(head), strings.Join(bracketed().FindAllString(head, -1), " ")
 	showsHostOrHome := strings.ContainsAny(head, "@~") && !isArrow
 	showsDirectory := p.dir != "" && (isOneOf(p.sign, "$", "#") || onWindows)
 	p.certain = showsHostOrHome || showsDirectory
@@ -148,6 +155,6 @@ func (p *prompt) cutOhMyZsh() (typed string, ok bool) {
 	}
 	p.sign = "➜"
 	p.certain = true
-	p.dir = match[1]
+	p.dir, p.context = match[1], bracketed().FindString(strings.TrimSuffix(p.line, match[2]))
 	return match[2], true
 }

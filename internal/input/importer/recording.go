@@ -1,39 +1,41 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/bench"
-	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
 )
 
 // recording names the series, once the whole file is read, and returns them as a recording.
 func (r *results) recording() (*record.Recording, error) {
-	hasGoodRun := func(s *series) bool { return s.goodRuns > 0 }
+	hasGoodRun := func(s *series) bool { return s.goodRuns > 0 && !s.dropped }
 	if !slices.ContainsFunc(r.series, hasGoodRun) {
 		return nil, r.emptyError()
 	}
+	commands := settleCommands(r)
+	sides := r.assignSides()
 	applyPerfVersion(r)
-	nameCommands(r)
-	nameGoBenchmarks(r)
-
+	nameCommands(r, commands)
+	nameGoBenchmarks(r, sides)
+	r.warnOfGroups()
 	slices.Sort(r.instruments)
 	benches, ids := r.benches()
 	rec := &record.Recording{
 		Header:   record.Header{Version: record.Version, Instrument: strings.Join(r.instruments, ", ")},
-		Sides:    []record.Side{{Name: ""}},
 		Benches:  benches,
 		Samples:  r.samples(ids),
 		Warnings: r.warnings,
 		End:      &record.End{},
 	}
-	if len(r.facts) > 0 {
-		rec.Facts = map[string]facts.Set{"": r.facts}
+	for _, s := range sides {
+		rec.Sides = append(rec.Sides, record.Side{Name: s.name})
+		if len(s.facts) > 0 {
+			rec.Apply(record.Event{Facts: &record.Facts{Side: s.name, Facts: s.facts}})
+		}
 	}
 	for _, s := range r.skips {
 		rec.Warnings = append(rec.Warnings, s.warning())
@@ -64,15 +66,15 @@ func (r *results) benches() (benches []record.Bench, ids map[*series]string) {
 // samples returns the runs that are kept, numbered as rounds of their benchmark.
 func (r *results) samples(ids map[*series]string) []*record.Sample {
 	var samples []*record.Sample
-	rounds := map[*series]int{}
+	type cell struct{ side, bench string }
+	rounds := map[cell]int{}
 	for _, run := range r.runs {
-		s := cmp.Or(run.series.mergedInto, run.series)
-		if s.dropped {
+		if run.home().dropped {
 			continue
 		}
-		rounds[s]++
-		run.sample.Bench = ids[s]
-		run.sample.Round = rounds[s]
+		c := cell{run.side.name, ids[run.home()]}
+		rounds[c]++
+		run.sample.Side, run.sample.Bench, run.sample.Round = c.side, c.bench, rounds[c]
 		samples = append(samples, run.sample)
 	}
 	return samples

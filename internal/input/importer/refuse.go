@@ -20,9 +20,9 @@ func (r refusalReader) read(line string) (bool, error) {
 
 func (refusalReader) flush() {}
 
-// hyperfineSummaryReason is withdrawn if the log goes on to print hyperfine's JSON.
-const hyperfineSummaryReason = "hyperfine's text and tables hold only a summary, not the runs: " +
-	"use hyperfine --export-json FILE"
+// unreadReason is for a line that no reader took.
+const unreadReason = "it looks like a result, but is in no form that osdelta reads: " +
+	"put each result on a line of its own, as its tool printed it"
 
 // refusal returns why the format that a line belongs to is not read, or "".
 func refusal(line string) string {
@@ -31,8 +31,8 @@ func refusal(line string) string {
 	switch {
 	case (starts("command") || starts(`"command"`)) && has("mean") && has("stddev"):
 		return "hyperfine's CSV holds only a summary, not the runs: use hyperfine --export-json FILE"
-	case starts("Time (mean "), starts("Time (abs "), starts("| Command | Mean"):
-		return hyperfineSummaryReason
+	case starts("Command | Mean"):
+		return "hyperfine's Markdown holds only a summary, not the runs: use hyperfine --export-json FILE"
 	case starts(`{"counter-value"`):
 		return "perf stat's JSON (-j) has no elapsed time: use plain perf stat -r 10 --table"
 	case has("task-clock") && has("msec") && !has("msec task-clock"):

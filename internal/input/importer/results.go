@@ -20,6 +20,7 @@ type results struct {
 	facts       facts.Set
 	warnings    []record.Warning
 	skips       []*skipped
+	blocks      blocks
 	// landmarks are in the order of the file.
 	landmarks []landmark
 	// firstFailure gives the line and the reason of the first run that failed.
@@ -34,6 +35,18 @@ type results struct {
 type run struct {
 	series *series
 	sample *record.Sample
+	// line is one of its result's.
+	line int
+	side *side
+}
+
+// home is the series that the run counts for.
+func (r run) home() *series {
+	s := r.series
+	for s.mergedInto != nil {
+		s = s.mergedInto
+	}
+	return s
 }
 
 // A seriesKey is equal for runs that are repeats of one another.
@@ -41,7 +54,7 @@ type seriesKey struct {
 	kind seriesKind
 	// name is a command's text, a Go benchmark's name or a spec's identity.
 	name string
-	// scope is a command's directory or a Go benchmark's package.
+	// scope is a Go benchmark's package.
 	scope string
 	// occurrence tells apart equal commands of one hyperfine run, from 0.
 	occurrence int
@@ -70,6 +83,8 @@ type series struct {
 	listed bool
 	// exported says that osdelta measured it, and wrote it in Go's format.
 	exported bool
+	// summary says that it is from hyperfine's text, which gives way to its JSON.
+	summary bool
 	// mergedInto, if set, is the series that its runs count for.
 	mergedInto *series
 	// dropped says that its runs are left out.
@@ -94,7 +109,7 @@ type skipped struct {
 const maxNotes = 40
 
 func newResults() *results {
-	return &results{seriesByKey: map[seriesKey]*series{}, facts: facts.Set{}}
+	return &results{seriesByKey: map[seriesKey]*series{}, facts: facts.Set{}, blocks: blocks{marks: map[clue][]mark{}}}
 }
 
 // seriesOf finds or starts a series. instrument names the tool that measured it.
@@ -112,11 +127,14 @@ func (r *results) seriesOf(key seriesKey, instrument string) *series {
 }
 
 // add records a good run. The first metric of a series is its primary one.
-func (r *results) add(s *series, readings ...reading) {
+func (r *results) add(s *series, readings ...reading) { r.addAt(r.line, s, readings...) }
+
+// addAt is add for a result on an earlier line.
+func (r *results) addAt(line int, s *series, readings ...reading) {
 	for _, figure := range readings {
 		s.declare(figure.metric)
 	}
-	r.runs = append(r.runs, run{series: s, sample: newSample(readings)})
+	r.runs = append(r.runs, run{series: s, sample: newSample(readings), line: line})
 
 	primary := readings[0].value
 	if s.goodRuns == 0 || primary < s.shortest {
@@ -141,7 +159,7 @@ func newSample(readings []reading) *record.Sample {
 func (r *results) fail(s *series, primary record.Metric, line int, reason string) {
 	r.noteFailure(line, reason)
 	s.declare(primary)
-	r.runs = append(r.runs, run{series: s, sample: &record.Sample{Error: reason}})
+	r.runs = append(r.runs, run{series: s, sample: &record.Sample{Error: reason}, line: line})
 }
 
 func (r *results) noteFailure(line int, reason string) {
@@ -185,15 +203,8 @@ func (r *results) skipAt(line int, code record.WarningCode, reason string) {
 
 // noteFact keeps something that the file says about its environment.
 func (r *results) noteFact(key, value string) {
-	earlier, known := r.facts[key]
-	if !known {
-		r.facts[key] = value
-	} else if earlier != value {
-		r.warn(record.WarnMixedEnvironments,
-			"One file gives %s as both %s and %s, but all its results count as one side. "+
-				"If it covers both before and after, split it in two.",
-			key, quote(earlier), quote(value))
-	}
+	r.facts[key] = value
+	r.blocks.set(clue(key), r.line, value)
 }
 
 // quote makes text from the file safe and short enough for a message.

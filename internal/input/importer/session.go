@@ -6,12 +6,22 @@ import "strings"
 // printed a result.
 type session struct {
 	// prompt is the latest one, if prompted says that there was any.
-	prompt   prompt
-	prompted bool
+	prompt     prompt
+	prompted   bool
+	promptLine int
+	// sawResult says that a reader has taken a line since the prompt.
+	sawResult bool
+	// statCalls holds the perf bench of each heading of perf stat that is yet to come.
+	statCalls []statCall
 	// timeResults counts the results of time since the prompt.
 	timeResults int
 	// perfResults counts the results of each perf benchmark since the prompt.
 	perfResults map[string]int
+}
+
+type statCall struct {
+	line int
+	perfCall
 }
 
 // unknownOrderReason is why a result is left out if it cannot be matched to its command.
@@ -50,10 +60,10 @@ func (s *session) recognisePrompt(line string) (prompt, bool) {
 }
 
 // startCommand makes p the prompt that later results belong to.
-func (s *session) startCommand(p prompt) {
-	s.prompt = p
+func (s *session) startCommand(line int, p prompt) {
+	s.prompt, s.promptLine = p, line
 	s.prompted = true
-	s.timeResults = 0
+	s.timeResults, s.sawResult = 0, false
 	clear(s.perfResults)
 }
 
@@ -108,12 +118,20 @@ func (s *session) askedForLatestTime() bool {
 
 // nextPerf counts a result of a perf benchmark and returns the options that it
 // was run with. known is false where they may be those of any of several calls.
-func (s *session) nextPerf(name string) (options perfOptions, known bool) {
+func (s *session) nextPerf(line int, name string) (options perfOptions, known bool) {
 	command := &s.prompt.command
 	var calls []perfOptions
 	for _, call := range command.perfCalls {
 		if options, runsIt := call.optionsFor(name); runsIt {
 			calls = append(calls, options)
+		}
+	}
+	for len(s.statCalls) > 0 && s.statCalls[0].line < line {
+		s.statCalls = s.statCalls[1:]
+	}
+	if len(calls) == 0 && len(s.statCalls) > 0 {
+		if options, runsIt := s.statCalls[0].optionsFor(name); runsIt {
+			return options, true
 		}
 	}
 	if len(calls) == 0 {
@@ -122,4 +140,31 @@ func (s *session) nextPerf(name string) (options perfOptions, known bool) {
 	earlier := s.perfResults[name]
 	s.perfResults[name]++
 	return calls[earlier%len(calls)], len(calls) == 1 || !command.unknownOrder
+}
+
+// stagesDue is how many lines zsh prints for the next result, or 0 if the prompt does not say.
+func (s *session) stagesDue() int {
+	if stages := s.prompt.command.stages; len(stages) > 0 {
+		return stages[s.timeResults%len(stages)]
+	}
+	return 0
+}
+
+var statOfBench = lazyRegexp(`Performance counter stats for '(.{1,400} bench .{1,400})'`)
+
+// findStatCalls looks ahead, since perf stat names a benchmark's options only below its output.
+func (s *session) findStatCalls(text string) {
+	line, counted := 1, 0
+	for _, at := range statOfBench().FindAllStringSubmatchIndex(text, -1) {
+		line, counted = line+strings.Count(text[counted:at[0]], "\n"), at[0]
+		for _, call := range parseCommandLine(text[at[2]:at[3]]).perfCalls {
+			s.statCalls = append(s.statCalls, statCall{line, call})
+		}
+	}
+}
+
+// awaitsFirstResult reports whether a command that is no loop has been typed, and has printed no result yet.
+func (s *session) awaitsFirstResult() bool {
+	c := &s.prompt.command
+	return s.prompted && !c.hasLoop && !s.sawResult
 }

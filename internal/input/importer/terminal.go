@@ -128,11 +128,3 @@ func withoutTimestamp(line string) string {
 	}
 	return rest
 }
-
-// withoutQuoteMarks removes the marks of a quotation in mail or Markdown.
-func withoutQuoteMarks(line string) string {
-	for strings.HasPrefix(line, "> ") {
-		line = line[len("> "):]
-	}
-	return line
-}

@@ -1,10 +1,12 @@
 package importer
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/text/units"
 )
 
 const timeInstrument = "time"
@@ -33,6 +35,10 @@ type timeRun struct {
 	// doubtful says that other output ran into its first line, which may then be
 	// prose. A user or sys line after it removes the doubt.
 	doubtful bool
+	// instrument is set where it is not time itself.
+	instrument string
+	// stages counts the lines of a zsh pipeline so far.
+	stages int
 	// verbose says that it is in the layout of time -v, and busybox that BusyBox printed that.
 	verbose bool
 	busybox bool
@@ -64,6 +70,9 @@ func (t *timeReader) read(line string) (bool, error) {
 func (t *timeReader) flush() {
 	run := t.run
 	t.run = timeRun{}
+	if run.doubtful && run.wall.step < 0.01 { // as only bash prints it
+		t.out.skipAt(run.line, record.WarnUnsupportedResult, unreadReason)
+	}
 	if run.line == 0 || run.doubtful {
 		return
 	}
@@ -81,7 +90,7 @@ func (t *timeReader) flush() {
 		t.out.skip(record.WarnUnsupportedResult, unknownOrderReason)
 		return
 	}
-	s := t.out.seriesOf(seriesKey{kind: commandSeries, name: command, scope: t.session.prompt.dir}, timeInstrument)
+	s := t.out.seriesOf(seriesKey{kind: commandSeries, name: command}, cmp.Or(run.instrument, timeInstrument))
 	if failed {
 		t.out.fail(s, bench.Wall, run.failure.line, run.failure.reason)
 		t.out.noteTimed(run.lastLine)
@@ -91,7 +100,11 @@ func (t *timeReader) flush() {
 	if run.busybox || run.rss.value == 0 {
 		run.rss = number{}
 	}
-	t.out.add(s, run.readings()...)
+	if run.wall.value <= 2*run.wall.step {
+		t.out.warn(record.WarnShortRun, "A command is too short for the %s step in which its time is printed, so its "+
+			"figures say little. Time a loop of it, or use `osdelta run --cmd`.", units.Format(run.wall.step, "s"))
+	}
+	t.out.addAt(run.line, s, run.readings()...)
 	t.out.noteTimed(run.lastLine)
 }
 

@@ -15,14 +15,13 @@ func (t *timeReader) readLine(line string) (took bool, err error) {
 		t.run.verbose = true
 		return true, nil
 	}
+	if found, ok := matchFormat(line); ok {
+		return true, t.readOneLine(found)
+	}
 	word, rest, _ := strings.Cut(line, " ")
 	switch {
 	case isOneOf(word, "user", "sys") && looksLikeDuration(rest):
 		return true, t.readCPUTime(word, rest)
-	case strings.HasSuffix(line, " total"):
-		return t.readZsh(line)
-	case has("elapsed ") && has("user "):
-		return t.readGNU(line)
 	case has("inputs+") && strings.HasSuffix(line, "swaps"): // GNU's second line
 		return true, nil
 	case has("real "):
@@ -39,13 +38,12 @@ func (t *timeReader) readLine(line string) (took bool, err error) {
 	return false, nil
 }
 
-// readReal starts the three lines of bash, BusyBox and -p, or reads the single
-// line of BSD and mksh.
+// readReal starts the three lines of bash, BusyBox and -p.
 func (t *timeReader) readReal(line string) (took bool, err error) {
 	start := strings.LastIndex(line, "real ")
 	text := line[start+len("real "):]
 	if !looksLikeDuration(text) {
-		return t.readBSD(line)
+		return false, nil
 	}
 	followsOutput := start > 0
 	wall, err := parseDuration(text)
@@ -84,86 +82,10 @@ func (t *timeReader) readCPUTime(name, text string) (err error) {
 	return nil
 }
 
-// startWithTimes starts a run whose three times are on one line.
-func (t *timeReader) startWithTimes(label, wall, user, sys string) (err error) {
-	t.start(label)
-	t.run.user, err = parseDuration(user)
-	if err != nil {
-		return err
-	}
-	t.run.sys, err = parseDuration(sys)
-	if err != nil {
-		return err
-	}
-	t.run.wall, err = parseDuration(wall)
-	return err
-}
-
-// readBSD reads "2.00 real 1.50 user 0.25 sys".
-func (t *timeReader) readBSD(line string) (took bool, err error) {
-	fields := strings.Fields(line)
-	if len(fields) != 6 || !looksLikeDuration(fields[0]) {
-		return false, nil
-	}
-	if fields[1] != "real" || fields[3] != "user" || !strings.HasPrefix(fields[5], "sys") {
-		return false, nil
-	}
-	return true, t.startWithTimes("", fields[0], fields[2], fields[4])
-}
-
-// readGNU reads "0.00user 0.00system 0:00.01elapsed 9%CPU (0avgtext+0avgdata 1544maxresident)k".
-func (t *timeReader) readGNU(line string) (took bool, err error) {
-	head, tail, _ := strings.Cut(line, "elapsed ")
-	head, wall := cutLastField(head)
-	head, sys := cutLastField(head)
-	_, user := cutLastField(head)
-	sys, isSys := strings.CutSuffix(sys, "system")
-	user, isUser := strings.CutSuffix(user, "user")
-	if !isSys || !isUser {
-		return false, nil
-	}
-	// Output that lacks its newline runs into the first figure, as in "done...0.00user".
-	output := strings.TrimRight(user, "0123456789.,")
-	user = strings.TrimLeft(user[len(output):], ".,")
-	if err := t.startWithTimes("", wall, user, sys); err != nil {
-		return true, err
-	}
-	_, memory, _ := strings.Cut(tail, "avgdata ")
-	if kibibytes, _, ok := strings.Cut(memory, "maxresident"); ok {
-		t.run.rss, err = parseKibibytes(kibibytes)
-	}
-	return true, err
-}
-
 // parseKibibytes reads a count of KiB, and returns it in bytes.
 func parseKibibytes(text string) (number, error) {
 	count, err := parseCount(text)
 	return count.times(1024), err
-}
-
-// readZsh reads "make -j2 1.50s user 0.20s system 99% cpu 1.712 total", from its end.
-func (t *timeReader) readZsh(line string) (took bool, err error) {
-	label := line
-	figures := map[string]string{}
-	for _, name := range []string{"total", "cpu", "system", "user"} {
-		rest, word := cutLastField(label)
-		if word != name {
-			return false, nil
-		}
-		label, figures[name] = cutLastField(rest)
-	}
-	if isOneOf(label, "shell", "children") { // a bare time prints totals since the shell started
-		return true, nil
-	}
-	wall := figures["total"]
-	if !strings.Contains(wall, ":") {
-		wall = "0:" + wall // so that 1,712 is read as decimals, of which zsh prints three here
-	}
-	if strings.ContainsAny(label, `'"\<>;`) && len(label) <= maxPrompt {
-		label = commandText(tokenize(label))
-	}
-	label = strings.ReplaceAll(label, " ; )", " )") // zsh adds a semicolon to a subshell
-	return true, t.startWithTimes(label, wall, figures["user"], figures["system"])
 }
 
 // readVerbose reads a "name: value" line of time -v.

@@ -9,6 +9,8 @@ import (
 type token struct {
 	text     string
 	operator bool
+	// output is the file to which standard output is redirected after it, if any.
+	output string
 }
 
 // is reports whether t is one of these operators.
@@ -18,7 +20,7 @@ func (t token) is(operators ...string) bool { return t.operator && slices.Contai
 // output. Input is part of the work, so its redirection stays, as a word.
 func tokenize(line string) []token {
 	var tokens []token
-	nextIsOutputFile := false
+	nextIsOutputFile, isStdout := false, false
 	for {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
@@ -26,6 +28,7 @@ func tokenize(line string) []token {
 		}
 		if direction, rest, ok := cutRedirection(line); ok {
 			nextIsOutputFile = direction == '>'
+			isStdout = line[0] != '2' && !strings.HasSuffix(line[:len(line)-len(rest)], "&")
 			if direction == '<' {
 				tokens = append(tokens, token{text: "<"})
 			}
@@ -41,6 +44,8 @@ func tokenize(line string) []token {
 		if !nextIsOutputFile {
 			asTyped := line[:len(line)-len(rest)]
 			tokens = append(tokens, token{text: word, operator: isOneOf(asTyped, "{", "}")})
+		} else if isStdout && len(tokens) > 0 {
+			tokens[len(tokens)-1].output = word
 		}
 		nextIsOutputFile = false
 		line = rest

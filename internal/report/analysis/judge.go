@@ -86,12 +86,28 @@ func (a *analyzer) explainInconclusive(t trial, families stats.Families) {
 	switch {
 	case t.barred[stats.Same] != "" && t.barred[stats.Better] != "" && t.barred[stats.Worse] != "":
 		t.cell.Note = t.barred[stats.Same]
+	case a.onlyDriftWithholds(t, families):
+		t.cell.Note = "the runs do not overlap, and only the drift that is assumed between different times withholds " +
+			"a verdict; on a steady machine, `--drift 0%` gives one"
+		t.cell.WithheldByDrift = true
 	case low <= 0 && 0 <= high:
 	case math.Abs(t.Mean) <= math.Log1p(t.margin):
 		t.cell.Note = "probably real, but too near the margin to call"
 	default:
 		t.cell.Note = fmt.Sprintf("could be chance, given %d comparisons", families.Own+families.Others)
 	}
+}
+
+// onlyDriftWithholds is for imported results, whose drift nothing has measured.
+func (a *analyzer) onlyDriftWithholds(t trial, families stats.Families) bool {
+	imported := t.base.spec().Version == 0 || t.other.spec().Version == 0
+	if t.paired || t.fleet || a.drift != nil || !imported {
+		return false
+	}
+	base, other := t.measured().Each(t.base.samples()), t.measured().Each(t.other.samples())
+	apart := slices.Max(base) < slices.Min(other) || slices.Max(other) < slices.Min(base)
+	undrifted := t.test(t.measured(), func(series) stats.Allowance { return stats.Allowance{} })
+	return apart && math.Abs(undrifted.Mean) > math.Log1p(t.margin) && undrifted.Settled(t.margin, families.Size(t.Own))
 }
 
 // judgeZeros gives a verdict without a ratio, to a count that is zero in every round of one side: allocations

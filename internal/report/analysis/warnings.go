@@ -222,7 +222,7 @@ func (a *analyzer) warnOfTiming() {
 		for _, c := range row.Sides[1:] {
 			adjusted = adjusted || c.Adjusted != nil
 			unadjusted = unadjusted || c.Verdict != ""
-			singles = singles || !row.Reference && c.Change != nil && min(c.N, row.Sides[0].N) == 1
+			singles = singles || row.Primary && c.Change != nil && min(c.N, row.Sides[0].N) == 1
 		}
 	}
 	if singles {

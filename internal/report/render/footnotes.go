@@ -21,7 +21,7 @@ func footnotes(r *report.Report, benches []benchmark) []string {
 		for i, c := range b[0].Sides {
 			spreads = spreads || c.Spread != nil
 			label := onSide(r, b[0].Label, c.Name)
-			if c.Note != "" {
+			if c.Note != "" && !c.WithheldByDrift {
 				notes.add(c.Note, label)
 			}
 			if i == 0 || c.Value == nil {

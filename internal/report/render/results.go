@@ -344,5 +344,8 @@ func troubles(metric report.Row) []string {
 		}
 		notes = append(notes, t.what+where+": "+t.why)
 	}
+	if i := slices.IndexFunc(metric.Sides, func(c report.Cell) bool { return c.WithheldByDrift }); i >= 0 {
+		notes = append(notes, metric.Sides[i].Note)
+	}
 	return notes
 }

@@ -1,0 +1,224 @@
+package importer
+
+import (
+	"math"
+	"path"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+// A clue is something in a log that says under what conditions a result was measured.
+// Results are repeats only where all clues agree.
+type clue string
+
+// Besides these, each fact and each configuration line of Go's is a clue.
+const (
+	sideClue      clue = "side" // a table's column
+	titleClue     clue = "title"
+	headingClue   clue = "heading"
+	remarkClue    clue = "remark"
+	hostClue      clue = "host"
+	promptClue    clue = "prompt"
+	directoryClue clue = "directory"
+	commandClue   clue = "command"
+	redirectClue  clue = "redirection"
+	precedingClue clue = "preceding command"
+)
+
+// A mark sets a clue's value, from its line on.
+type mark struct {
+	line  int
+	value string
+}
+
+// blocks cuts a log into labelled blocks. A block runs from one mark of any clue to the next.
+type blocks struct {
+	marks map[clue][]mark
+	// order lists the clues as they first appear.
+	order []clue
+
+	// headings are those since the last result. Of two, the upper one lasts until the next two.
+	headings []string
+	// directory is followed through cd, for prompts that do not show it.
+	directory string
+	// gaps holds the other commands before each measurement, and typed those since the last.
+	gaps  []gap
+	typed []string
+}
+
+type gap struct {
+	line     int
+	commands []string
+}
+
+// maxClues bounds them, since any "word: text" looks like a configuration line.
+const maxClues = 40
+
+func (b *blocks) set(c clue, line int, value string) {
+	marks, known := b.marks[c]
+	if b.at(c, math.MaxInt) == value || !known && len(b.order) >= maxClues {
+		return
+	}
+	if !known {
+		b.order = append(b.order, c)
+	}
+	b.marks[c] = append(marks, mark{line, value})
+}
+
+// at returns a clue's value on a line.
+func (b *blocks) at(c clue, line int) string {
+	marks := b.marks[c]
+	if after := sort.Search(len(marks), func(i int) bool { return marks[i].line > line }); after > 0 {
+		return marks[after-1].value
+	}
+	return ""
+}
+
+var (
+	// headingShape is for lines that could as well be a program's output.
+	headingShape = lazyRegexp(`(?i):$|^(?:#+|==+|--+) ?\w|^\[[\w .-]+\]$|` +
+		`^(?:before|after|old|new|with|without|baseline|vanilla|stock|(?:un)?patched|native|wsl ?[12]?)\b`)
+	// countsRepeats matches a heading that only numbers or dates a run.
+	countsRepeats = lazyRegexp(`(?i)^(?:(?:run|try|iteration|attempt|pass|round|trial|test|sample|loop)\W*\d+\b.*|` +
+		`(?:first|second|third|fourth|fifth|\d+(?:st|nd|rd|th)) (?:run|try|time).*|(?:and )?again|\d+)$|\d:\d\d:\d\d`)
+	// promptDirectory finds the directory in the upper line of a prompt of two.
+	promptDirectory = lazyRegexp(`(?:^|[ :\[])(~[^\s\]]*|/[^\s\]]+)`)
+)
+
+// noteOutput takes a line that is no result and no prompt. outside says that no command can have printed it.
+func (b *blocks) noteOutput(line int, text string, outside bool) {
+	const mostWords = 12
+	if len(text) > 100 || strings.Count(text, " ") >= mostWords || !outside && !headingShape().MatchString(text) {
+		return
+	}
+	heading := strings.Trim(text, " :#=-*[]_")
+	if heading == "" || countsRepeats().MatchString(heading) {
+		return
+	}
+	b.headings = append(b.headings, heading)
+	if n := len(b.headings); n > 1 {
+		b.set(titleClue, line, b.headings[n-2])
+	}
+	b.set(headingClue, line, heading)
+}
+
+// dropHeadingsIn takes back the headings that proved to be a program's own.
+func (b *blocks) dropHeadingsIn(firstLine, lastLine int) {
+	for _, c := range []clue{titleClue, headingClue} {
+		if marks, known := b.marks[c]; known {
+			b.marks[c] = slices.DeleteFunc(marks, func(m mark) bool { return firstLine < m.line && m.line <= lastLine })
+		}
+	}
+}
+
+// noteResult ends a run of headings.
+func (b *blocks) noteResult() { b.headings = nil }
+
+// noteRemark labels one line.
+func (b *blocks) noteRemark(line int, remark string) {
+	if remark != "" && !countsRepeats().MatchString(remark) {
+		b.set(remarkClue, line, remark)
+		b.set(remarkClue, line+1, "")
+	}
+}
+
+// noteUpperPrompt reports whether the line above a bare prompt shows its directory.
+func (b *blocks) noteUpperPrompt(text string) bool {
+	found := promptDirectory().FindStringSubmatch(text)
+	isPrompt := found != nil && (strings.HasPrefix(text, found[1]) || strings.Contains(text, "@"))
+	if isPrompt {
+		b.directory = found[1]
+	}
+	return isPrompt
+}
+
+func (b *blocks) notePrompt(line int, p prompt) {
+	if p.dir != "" {
+		b.directory = p.dir
+	}
+	for _, words := range p.command.others {
+		if words[0] == "cd" || words[0] == "pushd" {
+			b.changeDirectory(words[len(words)-1])
+		} else if !onlyLooks(words) {
+			b.typed = append(b.typed, strings.Join(words, " "))
+		}
+	}
+	b.set(hostClue, line, p.host)
+	b.set(promptClue, line, p.context)
+	b.set(directoryClue, line, b.directory)
+	b.set(redirectClue, line, p.command.outputPlace)
+}
+
+func (b *blocks) changeDirectory(to string) {
+	switch {
+	case to == "cd":
+		b.directory = "~"
+	case strings.HasPrefix(to, "/") || strings.HasPrefix(to, "~"):
+		b.directory = to
+	default:
+		b.directory = path.Join(b.directory, to)
+	}
+}
+
+// onlyLooks reports whether a command cannot have changed what follows it.
+func onlyLooks(words []string) bool {
+	writes := slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, ">", "tee") })
+	return !writes && (slices.Contains(words, "--version") || isOneOf(words[0],
+		"ls", "ll", "cat", "echo", "printf", "pwd", "date", "uname", "clear", "df", "du", "free", "nproc", "lscpu", "uptime",
+		"head", "tail", "less", "grep", "wc", "which", "man", "history", "sleep", "sync", "exit", "true", "whoami"))
+}
+
+// noteMeasurement closes the gap before the prompt of a result. That prompt's own command is none of those in it.
+func (b *blocks) noteMeasurement(promptLine int, p prompt) {
+	if n := len(b.gaps); n > 0 && b.gaps[n-1].line == promptLine {
+		return
+	}
+	if n := len(b.typed); n > 0 && p.command.measurements() == 0 && strings.Contains(p.command.text, strings.Fields(b.typed[n-1])[0]) {
+		b.typed = b.typed[:n-1]
+	}
+	b.gaps = append(b.gaps, gap{promptLine, b.typed})
+	b.typed = nil
+}
+
+// markPrecedingCommands passes over those that come before every measurement, as `make clean` does.
+func (b *blocks) markPrecedingCommands() {
+	gapsWith := map[string]int{}
+	for _, g := range b.gaps[min(1, len(b.gaps)):] {
+		for _, command := range slices.Compact(slices.Sorted(slices.Values(g.commands))) {
+			gapsWith[command]++
+		}
+	}
+	for _, g := range b.gaps {
+		telling := slices.DeleteFunc(slices.Clone(g.commands), func(command string) bool {
+			return gapsWith[command] == len(b.gaps)-1 && (len(b.gaps) > 2 || slices.Contains(b.gaps[0].commands, command))
+		})
+		if len(telling) > 0 {
+			b.set(precedingClue, g.line, strings.Join(telling, "; "))
+		}
+	}
+}
+
+// describe words a clue's value for a side's name. Hosts are only numbered, since reports are shared.
+func (b *blocks) describe(c clue, value string) string {
+	switch {
+	case value == "":
+		return ""
+	case c == hostClue:
+		var hosts []string
+		for _, m := range b.marks[c] {
+			if m.value != "" && !slices.Contains(hosts, m.value) {
+				hosts = append(hosts, m.value)
+			}
+		}
+		return "host " + strconv.Itoa(1+slices.Index(hosts, value))
+	case c == directoryClue:
+		return "in " + value
+	case c == redirectClue:
+		return "to " + value
+	case c == precedingClue:
+		return "after " + value
+	}
+	return value
+}

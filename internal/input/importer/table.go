@@ -1,0 +1,119 @@
+package importer
+
+import (
+	"encoding/csv"
+	"strings"
+)
+
+// A table is rows of cells under a header, each with its line's number.
+type table struct {
+	header tableRow
+	rows   []tableRow
+}
+
+type tableRow struct {
+	line  int
+	cells []string
+}
+
+var (
+	wideGap  = lazyRegexp(` {2,}`)
+	ruleLine = lazyRegexp(`^[-=:|+ \t]+$`)
+)
+
+// splitters cut a line into cells, in the ways that tables are written.
+var splitters = []func(line string) []string{
+	func(line string) []string {
+		line = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(line), "|"), "|")
+		return strings.Split(line, "|")
+	},
+	func(line string) []string { return strings.Split(strings.TrimRight(line, "\t "), "\t") },
+	splitCSV(';'), splitCSV(','),
+	func(line string) []string { return wideGap().Split(strings.TrimSpace(line), -1) },
+}
+
+func splitCSV(comma rune) func(string) []string {
+	return func(line string) []string {
+		if !strings.Contains(line, `"`) {
+			return strings.Split(strings.TrimRight(line, string(comma)), string(comma))
+		}
+		reader := csv.NewReader(strings.NewReader(line))
+		reader.Comma, reader.TrimLeadingSpace = comma, true
+		cells, _ := reader.Read()
+		return cells
+	}
+}
+
+func cellsOf(line string, split func(string) []string) []string {
+	cells := split(strings.TrimPrefix(line, "> "))
+	for i, cell := range cells {
+		cells[i] = strings.Trim(visible(cell), "*` ")
+	}
+	return cells
+}
+
+// findTables returns every table of text whose rows are a label and at least two figures, and osdelta's own CSV.
+func findTables(text string) (tables []table) {
+	var lines []tableRow // of one cell each
+	for number, line := range strings.Split(text, "\n") {
+		if len(line) <= maxPrompt && strings.Trim(line, " \t,;") != "" && !isRule(line) {
+			lines = append(lines, tableRow{number + 1, []string{line}})
+		}
+	}
+	for i := 0; i < len(lines)-1; i++ {
+		if mayBeHeader(lines[i].cells[0], lines[i+1].cells[0]) {
+			if t, ok := tableAt(lines[i:]); ok {
+				tables = append(tables, t)
+				i += len(t.rows)
+			}
+		}
+	}
+	return tables
+}
+
+func isRule(line string) bool {
+	return strings.Contains(line, "-") && ruleLine().MatchString(line)
+}
+
+// mayBeHeader spares most lines the splitting.
+func mayBeHeader(line, next string) bool {
+	isCut := func(line string) bool { return strings.ContainsAny(line, "|\t;,") || strings.Contains(line, "  ") }
+	return isCut(line) && isCut(next) && !strings.HasPrefix(line, goPrefix) || strings.HasPrefix(line, goPrefix+" ")
+}
+
+func tableAt(lines []tableRow) (table, bool) {
+	for _, split := range splitters {
+		t := table{header: tableRow{lines[0].line, cellsOf(lines[0].cells[0], split)}}
+		if len(t.header.cells) < 2 || isTimeRow(t.header.cells[0]) {
+			continue
+		}
+		for _, line := range lines[1:] {
+			cells := cellsOf(line.cells[0], split)
+			if len(t.rows) == 0 && len(cells) == len(t.header.cells)+1 {
+				t.header.cells = append([]string{""}, t.header.cells...) // its corner was left out
+			}
+			if !t.accepts(cells) {
+				break
+			}
+			t.rows = append(t.rows, tableRow{line.line, cells})
+		}
+		if len(t.rows) > 0 {
+			return t, true
+		}
+	}
+	return table{}, false
+}
+
+// accepts allows later rows to have gaps.
+func (t table) accepts(cells []string) bool {
+	figures := 0
+	for _, cell := range cells[min(1, len(cells)):] {
+		if looksNumeric(cell) {
+			figures++
+		}
+	}
+	if len(t.rows) > 0 {
+		return len(cells) > 1 && len(cells) <= len(t.header.cells) && (figures > 0 || len(cells) == len(t.header.cells))
+	}
+	return figures >= 2 && len(cells) <= len(t.header.cells) && cells[0] != "" && (t.isOwnCSV() || !allDigits(cells[0]))
+}

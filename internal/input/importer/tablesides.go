@@ -1,0 +1,201 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/text/figure"
+)
+
+const tableInstrument = "a table"
+
+var (
+	// derivedColumn matches the heads of columns that are no side.
+	derivedColumn = lazyRegexp(`(?i)^$|change|diff|delta|Δ|ratio|speed-?up|slowdown|improve|gain|regress|%|^units?$|note|comment`)
+	statistic     = lazyRegexp(`(?i)^(?:mean|avg|average|median|min|max|std\w*|p\d+|count|total|size|used)\b`)
+	unitInLabel   = lazyRegexp(`[(\[]([^()\[\]]+)[)\]]`)
+	unitInCell    = lazyRegexp(`^[\d.,' ]+ ?([^\d\s(±]\S*)`)
+	pointAsMark   = lazyRegexp(`\d\.(?:\d{1,2}|\d{4,})\b|\b0\.\d`)
+	commaAsMark   = lazyRegexp(`\d,(?:\d{1,2}|\d{4,})\b|\b0,\d`)
+)
+
+func isTimeRow(label string) bool { return isOneOf(strings.ToLower(label), "real", "user", "sys") }
+
+// isOfTime reports whether the table holds results of time, which its reader would take for damaged ones.
+func (t table) isOfTime() bool {
+	return slices.ContainsFunc(t.rows, func(r tableRow) bool { return strings.EqualFold(r.cells[0], "real") })
+}
+
+// transposed has a column for each of t's rows.
+func (t table) transposed() (out table) {
+	for column := range t.header.cells {
+		line := tableRow{line: t.header.line, cells: []string{t.header.cells[column]}}
+		for _, r := range t.rows {
+			line.cells = append(line.cells, r.cell(column))
+		}
+		out.rows = append(out.rows, line)
+	}
+	out.header, out.rows = out.rows[0], out.rows[1:]
+	return out
+}
+
+func (r tableRow) cell(column int) string {
+	if column < len(r.cells) {
+		return r.cells[column]
+	}
+	return ""
+}
+
+func labelUnit(label string) string {
+	if found := unitInLabel().FindStringSubmatch(label); found != nil && figure.IsUnit(found[1]) {
+		return found[1]
+	}
+	return ""
+}
+
+// decimalMark goes by the figures that can be read only one way.
+func (t table) decimalMark() figure.Decimal {
+	var all []string
+	for _, r := range t.rows {
+		all = append(all, r.cells[1:]...)
+	}
+	switch text := strings.Join(all, " ; "); {
+	case pointAsMark().MatchString(text):
+		return figure.DecimalPoint
+	case commaAsMark().MatchString(text):
+		return figure.DecimalComma
+	}
+	return ""
+}
+
+// readTable makes each column a side. Where the heads have the units, each row is one instead.
+func (r *results) readTable(t table) {
+	namesMetric := func(head string) bool { return labelUnit(head) != "" || isTimeRow(head) }
+	if !slices.ContainsFunc(t.rows, func(r tableRow) bool { return namesMetric(r.cells[0]) }) &&
+		slices.ContainsFunc(t.header.cells[1:], namesMetric) && !sameUnit(t.header.cells[1:]) {
+		t = t.transposed()
+	}
+	if slices.ContainsFunc(t.header.cells[1:], statistic().MatchString) {
+		r.skipAt(t.header.line, record.WarnUnsupportedResult,
+			"this table's columns are statistics, and osdelta reads tables that have a column for each side")
+		return
+	}
+	mark := t.decimalMark()
+	for column, head := range t.header.cells {
+		if column == 0 || derivedColumn().MatchString(head) {
+			continue
+		}
+		name := strings.TrimSpace(strings.Replace(head, "("+labelUnit(head)+")", "", 1))
+		if countsRepeats().MatchString(name) && !allDigits(name) {
+			name = ""
+		}
+		r.readColumn(t, column, name, mark)
+	}
+}
+
+// sameUnit holds for heads such as "before (ms)" and "after (ms)", which are still sides.
+func sameUnit(heads []string) bool {
+	heads = slices.DeleteFunc(slices.Clone(heads), derivedColumn().MatchString)
+	return len(heads) > 1 && !slices.ContainsFunc(heads, func(head string) bool {
+		return labelUnit(head) == "" || labelUnit(head) != labelUnit(heads[0])
+	})
+}
+
+func (r *results) readColumn(t table, column int, side string, mark figure.Decimal) {
+	var times processFigures
+	flushTimes := func() {
+		if times.wall.present() {
+			r.addInColumn(side, r.seriesOf(seriesKey{kind: commandSeries}, timeInstrument), times.readings()...)
+		}
+		times = processFigures{}
+	}
+	for _, row := range t.rows {
+		label, text := row.cells[0], row.cell(column)
+		unit := t.unitOf(row, column)
+		read, err := figure.Read(text, unit, mark)
+		n := number{value: read.Value, step: read.Step}
+		switch name := strings.ToLower(label); {
+		case derivedColumn().MatchString(label) && labelUnit(label) == "" && !looksLikeName(label):
+		case err != nil:
+			r.skipAt(row.line, record.WarnIncompleteResult, fmt.Sprintf("%s under %s is not one figure, or its comma "+
+				"could be read two ways", quote(text), quote(commandName(t.header.cells[column]))))
+		case name == "real":
+			flushTimes()
+			times.wall = n
+		case name == "user":
+			times.user = n
+		case name == "sys":
+			times.sys = n
+		default:
+			name = commandName(strings.TrimSpace(unitInLabel().ReplaceAllStringFunc(label, withoutUnit)))
+			if countsRepeats().MatchString(name) {
+				name = "runs"
+			}
+			s := r.seriesOf(seriesKey{kind: catalogueSeries, name: "table/" + name + " " + figure.BaseUnit(unit)}, tableInstrument)
+			s.spec.Name = "table/" + name
+			r.addInColumn(side, s, reading{r.metricOfUnit(label, unit), n})
+		}
+	}
+	flushTimes()
+}
+
+// looksLikeName tells "git diff" from a row that is only "diff".
+func looksLikeName(label string) bool { return derivedColumn().FindString(label) != label }
+
+func withoutUnit(bracketed string) string {
+	if labelUnit(bracketed) != "" {
+		return ""
+	}
+	return bracketed
+}
+
+// addInColumn adds a run of a named side. Several share a line, so each gets a place of its own past the file's end.
+func (r *results) addInColumn(side string, s *series, readings ...reading) {
+	r.line++
+	r.blocks.set(sideClue, r.line, side)
+	r.add(s, readings...)
+}
+
+// unitOf looks in the row's label, a column of units, the heads, and the row's own figures.
+func (t table) unitOf(row tableRow, column int) string {
+	candidates := []string{labelUnit(row.cells[0])}
+	for i, head := range t.header.cells {
+		if isOneOf(strings.ToLower(head), "unit", "units") {
+			candidates = append(candidates, row.cell(i))
+		}
+	}
+	candidates = append(candidates, labelUnit(t.header.cells[column]), labelUnit(t.header.cells[0]))
+	if isTimeRow(row.cells[0]) || strings.HasSuffix(row.cell(column), "s") && looksLikeDuration(row.cell(column)) {
+		candidates = append(candidates, "s")
+	}
+	for _, cell := range row.cells[1:] {
+		if found := unitInCell().FindStringSubmatch(cell); found != nil && found[1] != "%" {
+			candidates = append(candidates, found[1])
+		}
+	}
+	if i := slices.IndexFunc(candidates, figure.IsUnit); i >= 0 {
+		return candidates[i]
+	}
+	return ""
+}
+
+// metricOfUnit takes less time and more speed for better, and knows no other direction.
+func (r *results) metricOfUnit(label, unit string) record.Metric {
+	switch base := figure.BaseUnit(unit); {
+	case base == bench.Latency.Unit || base == "s" && strings.Contains(strings.ToLower(label), "latency"):
+		return record.Metric{Name: bench.Latency.Name, Unit: base, Better: record.Lower}
+	case base == "s":
+		return bench.Wall
+	case base == bench.Bandwidth.Unit:
+		return bench.Bandwidth
+	case isOneOf(strings.ToLower(base), "op/s", "req/s", "requests/s", "events/s", "iops", "tps", "qps", "rps", "fps"):
+		return record.Metric{Name: bench.Rate.Name, Unit: base, Better: record.Higher}
+	default:
+		r.warn(record.WarnAssumedDirection, "The table does not say which way is better for %s, so that gets no verdict. "+
+			"A unit of time or speed in its label would.", quote(commandName(label)))
+		return record.Metric{Name: "value", Unit: base, Better: record.Lower, DirectionUnknown: true}
+	}
+}
