@@ -27,8 +27,9 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state"))
-			records, err := filepath.Abs("testdata/records")
-			env.Setenv("RECORDS", records)
+			here, err := os.Getwd()
+			env.Setenv("RECORDS", filepath.Join(here, "testdata/records"))
+			env.Setenv("LOGS", filepath.Join(here, "../../internal/input/importer/testdata/logs"))
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "paste": paste, "empty": empty},

@@ -24,6 +24,7 @@ const (
 	directoryClue clue = "directory"
 	commandClue   clue = "command"
 	redirectClue  clue = "redirection"
+	fileClue      clue = "file" // shown by cat
 	precedingClue clue = "preceding command"
 )
 
@@ -149,6 +150,19 @@ func (b *blocks) notePrompt(line int, p prompt) {
 	b.set(promptClue, line, p.context)
 	b.set(directoryClue, line, b.directory)
 	b.set(redirectClue, line, p.command.outputPlace)
+	b.set(fileClue, line, fileShown(p.command.others))
+}
+
+// fileShown returns the one file that a command line prints, unless its name only numbers a run.
+func fileShown(commands [][]string) string {
+	if len(commands) != 1 || len(commands[0]) != 2 || commands[0][0] != "cat" {
+		return ""
+	}
+	file := commands[0][1]
+	if countsRepeats().MatchString(strings.TrimSuffix(path.Base(file), path.Ext(file))) {
+		return ""
+	}
+	return file
 }
 
 func (b *blocks) changeDirectory(to string) {
@@ -215,10 +229,26 @@ func (b *blocks) describe(c clue, value string) string {
 		return "host " + strconv.Itoa(1+slices.Index(hosts, value))
 	case c == directoryClue:
 		return "in " + value
+	case c == redirectClue && value == ".":
+		return "to a file"
 	case c == redirectClue:
 		return "to " + value
 	case c == precedingClue:
 		return "after " + value
 	}
 	return value
+}
+
+// describeAbsent names a side that has a value for no clue, where the other sides differ in c.
+func describeAbsent(c clue) string {
+	switch c {
+	case redirectClue:
+		return "not redirected"
+	case directoryClue:
+		return "in the first directory"
+	case precedingClue:
+		return "at first"
+	default:
+		return "unlabelled"
+	}
 }

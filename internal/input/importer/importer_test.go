@@ -120,8 +120,6 @@ func TestRefusedByName(t *testing.T) {
 			"line 1: hyperfine's CSV"),
 		refuses("hyperfine 2 csv", "command,time_wall_clock_unit,time_wall_clock_mean,time_wall_clock_stddev\n",
 			"--export-json"),
-		refuses("hyperfine text", "Benchmark 1: a\n  Time (mean ± σ):      11.9 ms ±   0.3 ms\n",
-			"line 2: hyperfine's text"),
 		refuses("go json", `{"Time":"2026-01-01T00:00:00Z","Action":"start"}`, "go test -json"),
 		refuses("fenced record", "```\n"+`{"header":{"osdelta":1}}`, "line 2: an osdelta record must start"),
 		refuses("report", "{\n  \"schema\": 1,\n}", "JSON report"),
@@ -145,6 +143,6 @@ func TestFacts(t *testing.T) {
 	}
 	runCases(t, []importCase{
 		reads("two kernels", "Linux box 6.6.1 #1 SMP\n"+run+"Linux box 6.18.1 #1 SMP\n"+run,
-			"cmd/timed wall=1", "cmd/timed wall=1", "! mixed-environments"),
+			"6.6.1: cmd/timed wall=1", "6.18.1: cmd/timed wall=1"),
 	})
 }

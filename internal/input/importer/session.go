@@ -43,7 +43,9 @@ func (s *session) recognisePrompt(line string) (prompt, bool) {
 		}
 	}
 	sameSign := p.sign == previous.sign
-	resultsDue := s.timeResults < len(previous.command.timed)
+	// A result is counted only once it is known to be whole, which a lone "real" line is not.
+	due := len(previous.command.timed)
+	resultsDue := s.timeResults < due && (due > 1 || !s.sawResult)
 	switch {
 	case p.certain:
 		return p, true

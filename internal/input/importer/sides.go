@@ -8,6 +8,7 @@ import (
 
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/text/units"
 )
 
 // A side is the runs that agree in every clue that matters.
@@ -63,7 +64,7 @@ func (r *results) assignSides() (sides []*side) {
 		if byValues[key] == nil {
 			s := &side{facts: facts.Set{}}
 			if len(telling) > 0 {
-				s.name = names.claim(cmp.Or(commandName(strings.Join(words, ", ")), "unlabelled"))
+				s.name = names.claim(cmp.Or(commandName(strings.Join(words, ", ")), describeAbsent(telling[0])))
 			}
 			byValues[key], sides = s, append(sides, s)
 		}
@@ -92,7 +93,7 @@ func (r *results) warnOfGroups() {
 		*side
 	}
 	var order []cell
-	values := map[cell][]float64{}
+	values, printed := map[cell][]float64{}, map[cell][]float64{}
 	for _, run := range r.runs {
 		c := cell{run.home(), run.side}
 		if len(run.sample.Values) == 0 || c.dropped || c.listed || c.exported {
@@ -104,22 +105,24 @@ func (r *results) warnOfGroups() {
 			order = append(order, c)
 		}
 		values[c] = append(values[c], math.Log(math.Abs(run.sample.Values[0].Number)+10*step))
+		printed[c] = append(printed[c], run.sample.Values[0].Number)
 	}
 	for _, c := range order {
-		if factor := groupsApart(values[c]); factor > 0 {
-			r.warn(record.WarnMixedCommands, "The runs of %s fall into groups that are %.3g times apart, and all count "+
-				"as repeats. If they are of different things, put a heading such as \"Before:\" above each, "+
-				"or give each its own file.", quote(c.spec.Name), factor)
+		if fallIntoGroups(values[c]) {
+			r.warn(record.WarnMixedCommands, "The runs of %s fall into groups, between %s and %s, and all count as "+
+				"repeats. If they are of different things, put a heading such as \"Before:\" above each, "+
+				"or give each its own file.", quote(c.spec.Name),
+				units.Format(slices.Min(printed[c]), c.metrics[0].Unit),
+				units.Format(slices.Max(printed[c]), c.metrics[0].Unit))
 		}
 	}
 }
 
-// groupsApart returns the factor between an earlier and a later group of logs, or between
-// the extremes where those are far apart. It is 0 for values that could be repeats.
-func groupsApart(logs []float64) float64 {
+// fallIntoGroups reports whether logs are an earlier and a later group, or their extremes are far apart.
+func fallIntoGroups(logs []float64) bool {
 	const farApart, leastGap, gapInRanges = 3, 1.05, 5
-	if factor := math.Exp(slices.Max(logs) - slices.Min(logs)); factor > farApart {
-		return factor
+	if slices.Max(logs)-slices.Min(logs) > math.Log(farApart) {
+		return true
 	}
 	type extremes struct{ least, most float64 }
 	later := make([]extremes, len(logs)+1)
@@ -133,8 +136,8 @@ func groupsApart(logs []float64) float64 {
 		rest := later[i+1]
 		gap := max(rest.least-earlier.most, earlier.least-rest.most)
 		if gap > max(math.Log(leastGap), gapInRanges*(earlier.most-earlier.least), gapInRanges*(rest.most-rest.least)) {
-			return math.Exp(gap)
+			return true
 		}
 	}
-	return 0
+	return false
 }

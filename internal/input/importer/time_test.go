@@ -11,15 +11,15 @@ func TestTimeSamples(t *testing.T) {
 	// Each text is filled in below, from the fixture that the case is named after.
 	cases := []importCase{
 		reads("bash-de", "", "cmd/timed wall=0.012 user=0 sys=0.002"),
-		reads("bash-p-de", "", idle),
-		reads("bash-p", "", idle),
+		reads("bash-p-de", "", idle, "! short-run"),
+		reads("bash-p", "", idle, "! short-run"),
 		reads("bash", "", bash, bash, bash),
-		reads("busybox-v", "", idle),
-		reads("busybox", "", idle),
-		reads("gnu-de", "", idle+" rss=1687552"),
-		reads("gnu-p", "", idle),
-		reads("gnu-v", "", idle+" rss=1679360"),
-		reads("gnu", "", idle+" rss=1581056"),
+		reads("busybox-v", "", idle, "! short-run"),
+		reads("busybox", "", idle, "! short-run"),
+		reads("gnu-de", "", idle+" rss=1687552", "! short-run"),
+		reads("gnu-p", "", idle, "! short-run"),
+		reads("gnu-v", "", idle+" rss=1679360", "! short-run"),
+		reads("gnu", "", idle+" rss=1581056", "! short-run"),
 		refuses("gnu-failed", "",
 			"line 1: the command exited with non-zero status 1. The file holds only failed runs"),
 		refuses("gnu-v-signal", "",
@@ -52,11 +52,11 @@ func timeCases() []importCase {
 			"cmd/timed wall=3723 user=1.5 sys=0.25"),
 		reads("zsh",
 			"make -j2  1.50s user 0.20s system 99% cpu 1.712 total\n"+
-				"make -j2 > log  1,50s user 0,20s system 9% cpu 1,713 total\n"+
+				"make -j2  1,50s user 0,20s system 9% cpu 1,713 total\n"+
 				"make -j2  1.50s user 0.20s system 1% cpu 3:11.27 total\n",
 			"cmd/timed wall=1.712 user=1.5 sys=0.2",
 			"cmd/timed wall=1.713 user=1.5 sys=0.2",
-			"cmd/timed wall=191.27 user=1.5 sys=0.2"),
+			"cmd/timed wall=191.27 user=1.5 sys=0.2", "! mixed-commands"),
 		reads("bsd", "        2.00 real         1.50 user         0.25 sys\n", "cmd/timed wall=2 user=1.5 sys=0.25"),
 		reads("picked with grep", "real\t0m1.500s\nreal\t0m1.600s\n", "cmd/timed wall=1.5", "cmd/timed wall=1.6"),
 		reads("verbose picked with grep", strings.Repeat(verboseElapsed+"0:01.50\n", 2),

@@ -1,0 +1,104 @@
+package importer
+
+import (
+	"slices"
+	"testing"
+)
+
+// postedCases are logs in the forms that people post. cmd/osdelta's logs.txtar has those that come in pairs.
+func postedCases(t testing.TB) []importCase {
+	const messaging, cpu = "sched/messaging:groups=12:loops=100 wall=", " user=0.21 sys=0.34"
+	each := func(before, after string, values ...string) (lines []string) {
+		for _, value := range values {
+			lines = append(lines, before+value+after)
+		}
+		return lines
+	}
+	cases := []importCase{
+		reads("01-two-sides-perf", "", slices.Concat(
+			each("Stock kernel: "+messaging, "", "0.512", "0.508", "0.517"),
+			each("With my patch: "+messaging, "", "1.934", "1.951", "1.922"))...),
+		reads("02-two-sides-zsh", "", "From the console: cmd/timed wall=4.118 user=0.08 sys=0.71",
+			"Over ssh: cmd/timed wall=0.095 user=0.02 sys=0.04"),
+		reads("04-cd-bare-prompt", "", "in the first directory: cmd/timed wall=0.042"+cpu,
+			"in /mnt/c/work/app: cmd/timed wall=3.91"+cpu),
+		reads("06-cd-two-line-prompt", "", "in ~/app: cmd/timed wall=0.042"+cpu,
+			"in /mnt/c/work/app: cmd/timed wall=3.91"+cpu),
+		reads("07-redirect-is-the-work", "", "to ~: cmd/timed wall=0.41"+cpu, "to /mnt/c/tmp: cmd/timed wall=7.38"+cpu),
+		reads("09-zsh-pipeline", "", each("cmd/timed wall=", " user=4.91 sys=0.27", "4.12", "4.15", "4.09")...),
+		reads("10-zsh-tee", "", each("cmd/timed wall=", " user=40.1 sys=6.22", "12.18", "12.24", "12.11")...),
+		reads("12-zsh-trailing-text", "", "on /mnt/c: cmd/timed wall=19.7 user=3.1 sys=0.9",
+			"unlabelled: cmd/timed wall=3.46 user=3 sys=0.4"),
+		reads("13-zsh-backtick", "", "cmd/git status wall=4.87 user=0.05 sys=0.8",
+			"cmd/timed wall=0.29 user=0.04 sys=0.11"),
+		reads("15-quoted-perf-stat", "", "cmd/timed wall=4.31022012 user=6.102 sys=2.31"),
+		reads("16-loops-in-stat-header", "", "sched/messaging:loops=5000 wall=6.42", "cmd/timed wall=6.47110022"),
+		reads("19-go-config-per-suite", "", "go/Parse latency=4.1e-07", "go/Emit latency=9.5e-07",
+			"go/Parse latency=4.12e-07", "go/Emit latency=9.48e-07"),
+		reads("22-go-prints-to-stdout", "", "go/Put latency=2.51e-05", "go/Get latency=1.45e-06"),
+		reads("23-hyperfine-text-before", "", "cmd/timed wall=9.41 user=6.82 sys=3.11", "! mean-only"),
+		reads("24-dd", "", "dd:records=500 bandwidth=55000052.5"),
+		reads("25-hackbench", "", "hackbench:fds=40:groups=4:loops=1000:mode=process:size=100 time=1.742"),
+		reads("26-csh-time", "", "cmd/timed wall=9.41 user=21.33 sys=4.118"),
+		reads("27-table-markdown", "", "off: table/Latency latency=2.14e-05", "off: table/Throughput rate=46728",
+			"on: table/Latency latency=2.61e-05", "on: table/Throughput rate=38314"),
+		reads("28-table-time-columns", "", "VM: cmd/timed wall=250.2 user=220.1 sys=31.7",
+			"WSL2: cmd/timed wall=415.9 user=302.3 sys=68.4"),
+		refuses("29-perf-side-by-side", "", "two columns of results"),
+		reads("30-perf-stat-one-line", "", "old: cmd/timed wall=22.41", "new: cmd/timed wall=7.152", "! mean-only"),
+		reads("31-perf-stat-all-cpus", "", each("cmd/timed wall=", "", "61.21", "61.48", "61.36")...),
+		refuses("33-perf-old-memcpy", "", "an old perf"),
+		reads("34-perf-annotated", "", "sched/pipe latency=7.2504e-06 rate=137923", "! unknown-perf-version"),
+	}
+	for i, c := range cases {
+		cases[i].text = fixture(t, "logs/"+c.name+".txt")
+	}
+	return cases
+}
+
+func TestPostedLogs(t *testing.T) { runCases(t, postedCases(t)) }
+
+func sideCases() []importCase {
+	const one, two = "real 1.00\n", "real 1.02\n"
+	pooled := []string{"cmd/timed wall=1", "cmd/timed wall=1.02"}
+	apart := func(first, second string) []string {
+		return []string{first + ": " + pooled[0], second + ": " + pooled[1]}
+	}
+	return []importCase{
+		reads("headings", "Before:\n"+one+"After:\n"+two, apart("Before", "After")...),
+		reads("numbered runs", "Run 1:\n"+one+"Run 2:\n"+two, pooled...),
+		reads("hosts", "me@a:~$ time make\n"+one+"me@b:~$ time make\n"+two, apart("host 1", "host 2")...),
+		reads("a command between", "$ time make\n"+one+"$ sudo swapoff -a\n$ time make\n"+two,
+			apart("at first", "after sudo swapoff -a")...),
+		reads("a command before each", "$ make clean\n$ time make\n"+one+"$ make clean\n$ time make\n"+two, pooled...),
+		reads("redirection", "$ time make\n"+one+"$ time make >log\n"+two, apart("not redirected", "to a file")...),
+		reads("groups", "real 1.001\nreal 1.002\nreal 1.501\nreal 1.502\n", "cmd/timed wall=1.001",
+			"cmd/timed wall=1.002", "cmd/timed wall=1.501", "cmd/timed wall=1.502", "! mixed-commands"),
+	}
+}
+
+func TestSides(t *testing.T) { runCases(t, sideCases()) }
+
+func tableCases() []importCase {
+	build := []string{"old: table/build wall=12.5", "new: table/build wall=10.25"}
+	return []importCase{
+		reads("markdown", "| | old | new | change |\n|-|-|-|-|\n| build (s) | 12.5 | **10.25** | -18% |\n", build...),
+		reads("tabs", "test\told\tnew\nbuild\t12.5 s\t10250 ms\n", build...),
+		reads("csv", "test,unit,old,new\nbuild,s,12.5,10.25\n", build...),
+		reads("decimal commas", "test;old (s);new (s)\nbuild;12,5;10,25\n", build...),
+		reads("a row for each side", "| kernel | build (s) | copy (MB/s) |\n| old | 12.5 | 3 |\n| new | 10.25 | 4 |\n",
+			build[0], "old: table/copy bandwidth=3000000", build[1], "new: table/copy bandwidth=4000000"),
+		reads("no unit", "test,old,new\nscore,7.5,8.5\n",
+			"old: table/score value=7.5", "new: table/score value=8.5", "! assumed-direction"),
+		refuses("statistics", "| test | median (ms) | p99 (ms) |\n|-|-|-|\n| a | 1.5 | 1.25 |\n", "statistics"),
+	}
+}
+
+func TestTables(t *testing.T) { runCases(t, tableCases()) }
+
+func FuzzPostedLogs(f *testing.F) { fuzzImport(f, slices.Concat(postedCases(f), sideCases())) }
+
+func FuzzTables(f *testing.F) {
+	ownCSV := importCase{text: "side,bench,metric,unit,sample,value\nold,cmd/a,wall,s,1,2.5\n"}
+	fuzzImport(f, append(tableCases(), ownCSV))
+}
