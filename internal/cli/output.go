@@ -24,12 +24,14 @@ type reportFlags struct {
 	format string
 	gate   gate
 	analysis.Options
-	side string
+	side  string
+	title string
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.format = "text"
 	choiceFlag(cmd, &f.format, "format", "text, md, json, html, csv or benchfmt", render.Formats...)
+	cmd.Flags().StringVar(&f.title, "title", "", "the report's heading")
 	f.gate.register(cmd)
 	cmd.Flags().Var(checkedFlag{kind: "percent", set: func(text string) (err error) {
 		f.Margin, err = plan.ParseMargin(text)
@@ -101,13 +103,21 @@ func (a *app) report(result job.Result, f reportFlags) error {
 	if err := render.CheckSide(f.format, r, f.side); err != nil {
 		return usage(err)
 	}
+	setup := a.jobs.PrivateSetup(result, r.Setup)
+	if names := r.TellingNames(); len(names) > 0 && render.IsForPeople(f.format) {
+		// Commands to paste keep the names that the user knows.
+		asGiven := r.Setup
+		r = result.Renamed(names).Report(f.Options)
+		r.Setup = asGiven
+	}
+	r.Title = f.title
 	options := renderOptions(a.stdout)
 	options.Side = f.side
 	options.OwnCommand = a.jobs.Vouches(r.Command)
 	options.Shell = shellword.Users()
 	// A report that goes to a file or a pipe may be shared, so it stays redacted.
 	private := *r
-	private.Setup = a.jobs.PrivateSetup(result, r.Setup)
+	private.Setup = setup
 	shown := r
 	if f.format == "text" && term.ScreenOf(a.stdout).Width > 0 {
 		shown = &private

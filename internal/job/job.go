@@ -3,8 +3,10 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/experiment"
@@ -92,6 +94,19 @@ func (r Result) Report(o analysis.Options) *report.Report {
 	built := analyse(r.Recordings, o)
 	advice.Add(built)
 	return built
+}
+
+// Renamed gives sides other names, by their present ones. It changes the recordings, but not their file.
+func (r Result) Renamed(names map[string]string) Result {
+	rename := func(name string) string { return cmp.Or(names[name], name) }
+	r.Order = slices.Clone(r.Order)
+	for i, name := range r.Order {
+		r.Order[i] = rename(name)
+	}
+	for _, rec := range r.Recordings {
+		rec.RenameSides(rename)
+	}
+	return r
 }
 
 // A UsageError is a mistake in a request.

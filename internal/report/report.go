@@ -23,8 +23,13 @@ const DefaultMargin = 0.02
 // Every string in it may hold users' text, which renderers must keep as text.
 type Report struct {
 	Schema int `json:"schema"`
-	// Answer is the one sentence that opens the report.
+	// Title is the user's heading, if they gave one.
+	Title string `json:"title,omitempty"`
+	// Answer is the whole result in one sentence.
 	Answer string `json:"answer"`
+	// Headline opens the report, and fits two lines. Caveats has what else a reader of it must know.
+	Headline string `json:"headline"`
+	Caveats  string `json:"caveats,omitempty"`
 	// Interleaved says that all sides took turns in one run.
 	Interleaved bool `json:"interleaved"`
 	// Turns says how closely they did. It is empty unless Interleaved.

@@ -11,6 +11,7 @@ import (
 func Add(r *report.Report) {
 	if r.IsTrend() {
 		r.Answer = trendAnswer(r)
+		r.Headline, r.Caveats = cutToFit(r.Answer)
 		return
 	}
 	var all findings
@@ -24,4 +25,5 @@ func Add(r *report.Report) {
 	}
 	r.Splits = splits(r, all)
 	r.Answer = answer(r, all)
+	r.Headline, r.Caveats = headline(r, all)
 }

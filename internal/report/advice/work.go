@@ -90,7 +90,7 @@ func adviseOn(r *report.Report, s subject) report.Advice {
 		}
 	}
 	if len(notes) == 0 {
-		notes = append(notes, "not measured")
+		notes = append(notes, report.NoResults)
 	}
 	if a.Outcome == report.Unknown {
 		var obstacles []string

@@ -5,46 +5,78 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
+	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/text/term"
 )
 
-// adviceSections has one for each side but the baseline. The last ends with
-// the commands that settle the unknowns of all.
-func adviceSections(r *report.Report, o Options) document {
-	advice := shownAdvice(r)
-	var sides groups[string]
-	for _, a := range advice {
-		sides.add(a.Side)
-	}
+// adviceSections has one for each side but the baseline.
+func adviceSections(r *report.Report) document {
 	var d document
-	for _, side := range sides.keys {
-		t := &table{
-			Columns: []column{{Head: "work"}, {Head: "outcome"}, {Head: "evidence", Wrap: true}}, NoteHead: "rests on",
+	for _, side := range r.Sides {
+		advice := slices.DeleteFunc(slices.Clone(r.Advice), func(a report.Advice) bool { return a.Side != side.Name })
+		s := section{Title: "Is it worth it?"}
+		if len(r.Sides) > 2 {
+			s.Title = "Is " + side.Name + " worth it?"
 		}
+		if t := adviceTable(advice); len(t.Rows) > 0 {
+			s.add(block{Table: t.tidy()})
+		}
+		var works []string
 		for _, a := range advice {
-			if a.Side == side {
-				t.Rows = append(t.Rows, adviceRow(a))
+			if nothingToSay(a) {
+				works = append(works, a.Work)
 			}
 		}
-		s := section{Title: "Is it worth it?", Blocks: []block{{Table: t.tidy()}}}
-		if len(r.Sides) > 2 {
-			s.Title = "Is " + side + " worth it?"
+		switch {
+		case len(works) == 0:
+		case !onlyOwnWork(r):
+			s.say(quiet, "Unknown, since they were not measured: %s.", all(works))
+		case r.Setup.Reach != report.Replaced && len(s.Blocks) > 0:
+			s.say(quiet, "Other kinds of work were not measured. `--bench apps,build/go` adds them.")
 		}
 		d = append(d, s)
-	}
-	if len(d) > 0 {
-		addReruns(&d[len(d)-1], r, o)
-		if len(advice) < len(r.Advice) && r.Setup.Reach != report.Replaced {
-			d[len(d)-1].say(quiet, "Other kinds of work were not measured. `--bench apps,build/go` adds them.")
-		}
 	}
 	return d
 }
 
+// adviceTable starts with the user's commands, and gives those that are only undecided one row together.
+func adviceTable(advice []report.Advice) *table {
+	var own, others, undecided []row
+	var names []string
+	for _, a := range advice {
+		switch isOwn := strings.HasPrefix(a.Work, record.CommandPrefix); {
+		case nothingToSay(a):
+		case !isOwn:
+			others = append(others, adviceRow(a))
+		case a.Detail == a.Work+" "+string(stats.Inconclusive):
+			undecided, names = append(undecided, adviceRow(a)), append(names, a.Work)
+		default:
+			own = append(own, adviceRow(a))
+		}
+	}
+	if len(undecided) > 1 {
+		undecided = undecided[:1]
+		undecided[0].Cells[0].Text = plural(len(names), "command")
+		undecided[0].Notes = []string{term.OneLine("inconclusive: " + series(names, 8))}
+	}
+	return &table{
+		Columns:  []column{{Head: "work"}, {Head: "outcome"}, {Head: "evidence", Wrap: true}},
+		NoteHead: "rests on",
+		Rows:     slices.Concat(own, undecided, others),
+	}
+}
+
+func nothingToSay(a report.Advice) bool { return unmeasured(a) && a.Detail == report.NoResults }
+
+// onlyOwnWork is for a user who times only their own commands, and so has not asked about other kinds of work.
+func onlyOwnWork(r *report.Report) bool {
+	return !slices.ContainsFunc(r.Rows, func(row report.Row) bool { return row.Primary && !row.Spec().IsCommand() })
+}
+
 func shownAdvice(r *report.Report) []report.Advice {
-	// A user who times only their own commands has not asked about other kinds of work.
-	if !slices.ContainsFunc(r.Rows, func(row report.Row) bool { return row.Primary && !row.Spec().IsCommand() }) {
+	if onlyOwnWork(r) {
 		return slices.DeleteFunc(slices.Clone(r.Advice), unmeasured)
 	}
 	return r.Advice
@@ -99,18 +131,17 @@ func RerunCommands(r *report.Report, o Options) (commands []string) {
 	return commands
 }
 
-func addReruns(s *section, r *report.Report, o Options) {
+func rerunSection(r *report.Report, o Options) section {
+	s := section{Title: "To settle what is unknown"}
 	commands := RerunCommands(r, o)
 	isUnknown := func(a report.Advice) bool { return a.Outcome == report.Unknown }
 	switch {
 	case r.Setup.Reach == report.Replaced && slices.ContainsFunc(shownAdvice(r), isUnknown):
 		s.say(quiet, "Only what %s holds can be compared, and only as sharply as it was measured. "+
 			"If you can bring that environment back, record more of it, or compare the two live.", r.Sides[0].Name)
-	case len(commands) == 0:
-	case r.Setup.Live():
-		s.say(normal, "To settle what is unknown:")
+	case len(commands) == 0, r.Setup.Live():
 	default:
-		s.say(normal, "To settle what is unknown, run this on each side, if they still exist, and compare the files:")
+		s.say(normal, "Run this on each side, if they still exist, and compare the files:")
 	}
 	for _, command := range commands {
 		s.add(block{Command: command})
@@ -118,4 +149,5 @@ func addReruns(s *section, r *report.Report, o Options) {
 	if _, leftOut := shownReruns(r); leftOut {
 		s.say(quiet, "Add `--cmd 'NAME=COMMAND'` to measure your own work too.")
 	}
+	return s
 }

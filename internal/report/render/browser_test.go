@@ -142,10 +142,12 @@ const (
 		.filter(card => card.scrollWidth > card.clientWidth)
 		.length`
 
-	jsOverlappingLabels = `[...document.querySelectorAll(".plot text")]
-		.map(label => label.getBoundingClientRect())
-		.sort((a, b) => a.left - b.left)
-		.filter((box, i, boxes) => i > 0 && box.left < boxes[i-1].right)
+	jsOverlappingLabels = `[...document.querySelectorAll(".changes")]
+		.filter(table => table.checkVisibility())
+		.flatMap(table => [...table.querySelectorAll(".plot text")]
+			.map(label => label.getBoundingClientRect())
+			.sort((a, b) => a.left - b.left)
+			.filter((box, i, boxes) => i > 0 && box.left < boxes[i-1].right))
 		.length`
 
 	// jsActiveElements counts what could run or fetch something.

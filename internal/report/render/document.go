@@ -84,6 +84,8 @@ type row struct {
 	Notes []string
 	// Sub marks a row that belongs to the one above.
 	Sub bool
+	// Heading makes the row a title of those below it, with empty cells.
+	Heading string
 }
 
 type cell struct {
@@ -134,7 +136,7 @@ func (t *table) mapCells(text, note func(string) string) *table {
 		out.Columns[i].Head = text(c.Head)
 	}
 	for _, r := range t.Rows {
-		changed := row{Sub: r.Sub}
+		changed := row{Sub: r.Sub, Heading: text(r.Heading)}
 		for _, c := range r.Cells {
 			changed.Cells = append(changed.Cells, cell{text(c.Text), text(c.Unit), c.Tone})
 		}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"embed"
 	"html/template"
 	"io/fs"
@@ -60,12 +61,14 @@ func joints(name string) []string {
 
 // A page is all that page.html shows.
 type page struct {
-	Style    template.CSS
-	Title    string
-	Answer   string
-	Sides    []sideCard
-	Tally    []cell
-	Sections document
+	Style template.CSS
+	Title string
+	// OwnTitle says that the user gave the Title, which then stands above the Headline.
+	OwnTitle          bool
+	Headline, Caveats string
+	Sides             []sideCard
+	Tally             []cell
+	Sections          document
 }
 
 // A sideCard introduces a side and its mark.
@@ -79,8 +82,10 @@ type sideCard struct {
 func writeHTML(w *bufio.Writer, r *report.Report, o Options) error {
 	return pageTemplate().Execute(w, page{
 		Style:    pageStyle(),
-		Title:    strings.Join(sideNames(r), " vs "),
-		Answer:   r.Answer,
+		Title:    cmp.Or(r.Title, strings.Join(sideNames(r), " vs ")),
+		OwnTitle: r.Title != "",
+		Headline: r.Headline,
+		Caveats:  r.Caveats,
 		Sides:    sideCards(r),
 		Tally:    tally(r),
 		Sections: reportDocument(r, o, onPage),

@@ -90,6 +90,8 @@ func mdTable(t *table) string {
 		}
 		if r.Sub {
 			texts[0] = "&emsp;" + texts[0]
+		} else if r.Heading != "" {
+			texts[0] = "**" + mdText(r.Heading) + "**"
 		}
 		lines = append(lines, mdTableLine(texts))
 	}

@@ -40,7 +40,8 @@ func TestMarksAgreeWithVerdicts(t *testing.T) {
 		}
 		return at
 	}
-	plot := newChangePlot(forty(t))
+	r := forty(t)
+	plot := newChangePlot(r, shownBenchmarks(r), false)
 	zero := position(plot.Zero)
 	bandStart := position(plot.BandStart)
 	bandEnd := bandStart + position(plot.BandWidth)
@@ -65,9 +66,9 @@ func TestMarksAgreeWithVerdicts(t *testing.T) {
 		case "same":
 			agrees = bandStart < from && to < bandEnd
 		case "better":
-			agrees = at < bandStart && to < zero
-		case "worse":
 			agrees = at > bandEnd && from > zero
+		case "worse":
+			agrees = at < bandStart && to < zero
 		}
 		if !agrees {
 			t.Errorf("%+v does not fit the margin from %v to %v", line, bandStart, bandEnd)

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/stats"
-	"github.com/osdelta/osdelta/internal/text/units"
 )
 
 // A mark is a symbol: an SVG path around the origin, and a class for its colour.
@@ -53,7 +54,6 @@ type changePlot struct {
 	Zero string
 	// BandStart and BandWidth place the shading of the margin.
 	BandStart, BandWidth string
-	Margin               string
 	// Judged says that at least one line has a verdict.
 	Judged     bool
 	Benchmarks []plottedBenchmark
@@ -63,6 +63,8 @@ type changePlot struct {
 type tick struct{ At, Label string }
 
 type plottedBenchmark struct {
+	// Topic heads the first benchmark of a group.
+	Topic string
 	Lines []plottedChange
 	Notes []string
 }
@@ -71,7 +73,7 @@ type plottedBenchmark struct {
 type plottedChange struct {
 	// Label is empty where it would repeat the line above.
 	Label string
-	// Hint names the metric and says which way is better.
+	// Hint says in a few words what is measured.
 	Hint string
 	// Side is set where a report has several besides the baseline.
 	Side *sideCard
@@ -90,7 +92,15 @@ type plottedChange struct {
 	OpenFrom, OpenTo bool
 }
 
-// An axis places changes. Its ends are in the units of axisScale.
+// gain turns a change in a metric into one in speed, so that better is always more.
+func gain(metric report.Row, change float64) float64 {
+	if metric.Better == record.Higher {
+		return change
+	}
+	return 1/(1+change) - 1
+}
+
+// An axis places gains. Its ends are in the units of axisScale.
 type axis struct{ low, high float64 }
 
 // axisScale is linear in the log ratio near zero and compresses beyond, so that
@@ -115,12 +125,12 @@ func newAxis(benches []benchmark, margin float64) axis {
 	for _, b := range benches {
 		for _, metric := range b {
 			for _, side := range metric.Sides {
-				a.cover(side.Change)
+				a.cover(metric, side.Change)
 			}
 		}
 		for _, side := range b[0].Sides {
-			a.cover(side.Low)
-			a.cover(side.High)
+			a.cover(b[0], side.Low)
+			a.cover(b[0], side.High)
 		}
 	}
 	padding := (a.high - a.low) * 0.06
@@ -128,12 +138,12 @@ func newAxis(benches []benchmark, margin float64) axis {
 }
 
 // cover extends the axis to a change, if there is one.
-func (a *axis) cover(change *float64) {
-	if change == nil {
+func (a *axis) cover(metric report.Row, change *float64) {
+	if change == nil || metric.DirectionUnknown {
 		return
 	}
-	a.low = min(a.low, axisScale(*change))
-	a.high = max(a.high, axisScale(*change))
+	a.low = min(a.low, axisScale(gain(metric, *change)))
+	a.high = max(a.high, axisScale(gain(metric, *change)))
 }
 
 // place returns a position from 0 to 100, and whether the change lies beyond.
@@ -143,10 +153,10 @@ func (a *axis) place(change float64) (at float64, beyond bool) {
 	return min(max(at, 0), 100), beyond
 }
 
-// tickChanges are the changes that may get a tick, the most wanted first.
-var tickChanges = []float64{0, 0.1, -0.1, 1, -0.5, 9, -0.9, 99, -0.75, 0.5, 0.25, -0.25, 0.05, -0.05, 0.02, -0.02}
+// tickFactors may get a tick on either side of 1, the most wanted first.
+var tickFactors = []float64{1, 1.1, 2, 10, 100, 4, 1.5, 1.25, 1.05, 1.02}
 
-// ticks labels zero, and as many of tickChanges as fit without overlapping.
+// ticks labels zero, and as many of tickFactors as fit without overlapping.
 func (a *axis) ticks() []tick {
 	// These are percentages of the axis's width.
 	const (
@@ -155,36 +165,26 @@ func (a *axis) ticks() []tick {
 	)
 	var taken []float64
 	var ticks []tick
-	for _, change := range tickChanges {
-		at, _ := a.place(change)
-		nearEdge := at < edge || at > 100-edge
-		if nearEdge && change != 0 {
-			continue
+	for _, factor := range tickFactors {
+		for _, ratio := range []float64{factor, 1 / factor} {
+			at, _ := a.place(ratio - 1)
+			nearEdge := at < edge || at > 100-edge
+			tooClose := func(other float64) bool { return math.Abs(other-at) < minSpacing }
+			if nearEdge && factor != 1 || slices.ContainsFunc(taken, tooClose) {
+				continue
+			}
+			taken = append(taken, at)
+			ticks = append(ticks, tick{At: percentage(at), Label: exactNumber(factor) + "×"})
 		}
-		tooClose := func(other float64) bool { return math.Abs(other-at) < minSpacing }
-		if slices.ContainsFunc(taken, tooClose) {
-			continue
-		}
-		taken = append(taken, at)
-		ticks = append(ticks, tick{At: percentage(at), Label: tickLabel(change)})
 	}
 	return ticks
-}
-
-// tickLabel shows a change in percent, or from tenfold upwards as a ratio.
-func tickLabel(change float64) string {
-	if ratio := 1 + change; ratio >= 10 {
-		return units.Count(int(ratio)) + "×"
-	}
-	return units.Rounded(change, 0)
 }
 
 // percentage spells a position or a width for SVG.
 func percentage(at float64) string { return strconv.FormatFloat(at, 'f', 2, 64) + "%" }
 
 // newChangePlot plots a report of two or more sides.
-func newChangePlot(r *report.Report) *changePlot {
-	benches := shownBenchmarks(r)
+func newChangePlot(r *report.Report, benches []benchmark, grouped bool) *changePlot {
 	a := newAxis(benches, r.Margin)
 	zero, _ := a.place(0)
 	// The margin is symmetric in the log ratio, as it is for the verdicts.
@@ -196,15 +196,17 @@ func newChangePlot(r *report.Report) *changePlot {
 		Zero:      percentage(zero),
 		BandStart: percentage(bandStart),
 		BandWidth: percentage(bandEnd - bandStart),
-		Margin:    units.Percent(r.Margin, 2),
 	}
 	if len(r.Sides) > 2 {
 		p.Heading = r.Sides[0].Name + " → each side"
 	}
 	sides := sideCards(r)
 	hasVerdict := func(line plottedChange) bool { return line.Verdict.Text != "" }
-	for _, b := range benches {
+	for i, b := range benches {
 		plotted := plotBenchmark(a, b, sides)
+		if grouped {
+			plotted.Topic = topicHeading(benches, i)
+		}
 		if slices.ContainsFunc(plotted.Lines, hasVerdict) {
 			p.Judged = true
 		}
@@ -231,23 +233,22 @@ func plotBenchmark(a axis, b benchmark, sides []sideCard) plottedBenchmark {
 			lines[0].Label = metric.Metric
 		} else {
 			lines[0].Label = heading(metric)
-			lines[0].Hint = metricCaption(metric, "")
+			lines[0].Hint = hint(metric)
 		}
 		plotted.Lines = append(plotted.Lines, lines...)
 	}
 	return plotted
 }
 
-// metricCaption names a metric, in a unit if one is given, and says which way is better.
-func metricCaption(metric report.Row, unit string) string {
-	text := metric.Metric
-	if unit != "" {
-		text += " in " + unit
+// hint says what a benchmark times, or else which way its metric is better.
+func hint(metric report.Row) string {
+	if entry, _ := bench.Of(metric.Spec()); entry.Summary != "" && !metric.Spec().IsCommand() {
+		return entry.Summary
 	}
-	if metric.Better != "" && !metric.DirectionUnknown {
-		text += ", " + string(metric.Better) + " is better"
+	if metric.Better == "" || metric.DirectionUnknown {
+		return metric.Metric
 	}
-	return text
+	return metric.Metric + ", " + string(metric.Better) + " is better"
 }
 
 func plotChange(a axis, metric report.Row, side int) plottedChange {
@@ -264,18 +265,19 @@ func plotChange(a axis, metric report.Row, side int) plottedChange {
 	if line.Base.Unit == line.New.Unit {
 		line.Base.Unit = ""
 	}
+	if metric.DirectionUnknown {
+		return line
+	}
 	if c.Change != nil {
-		at, _ := a.place(*c.Change)
+		at, _ := a.place(gain(metric, *c.Change))
 		line.At = percentage(at)
 	}
 	if c.Low != nil && c.High != nil {
-		from, fromIsBeyond := a.place(*c.Low)
-		line.From = percentage(from)
-		line.OpenFrom = fromIsBeyond
-
-		to, toIsBeyond := a.place(*c.High)
-		line.To = percentage(to)
-		line.OpenTo = toIsBeyond
+		one, other := gain(metric, *c.Low), gain(metric, *c.High)
+		from, fromIsBeyond := a.place(min(one, other))
+		to, toIsBeyond := a.place(max(one, other))
+		line.From, line.OpenFrom = percentage(from), fromIsBeyond
+		line.To, line.OpenTo = percentage(to), toIsBeyond
 	}
 	return line
 }

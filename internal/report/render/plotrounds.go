@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/text/units"
 )
@@ -57,8 +58,10 @@ type bucket struct {
 // A roundsFrame maps rounds and values onto the drawing area.
 type roundsFrame struct {
 	rounds int
-	// low and high are the values at the bottom and the top.
+	// low and high are the values at the ends.
 	low, high float64
+	// lowOnTop turns the axis over, so that better is up.
+	lowOnTop bool
 }
 
 func roundsPlots(r *report.Report) []roundsPlot {
@@ -79,10 +82,17 @@ func newRoundsPlot(metric report.Row, margin float64) (roundsPlot, bool) {
 		return roundsPlot{}, false
 	}
 
+	frame.lowOnTop = metric.Better == record.Lower && !metric.DirectionUnknown
 	// All ticks share the unit that suits the largest.
 	largest := max(math.Abs(frame.low), math.Abs(frame.high))
 	scale := units.ScaleFor(metric.Unit, largest)
-	p := roundsPlot{Label: metric.Label, Caption: metricCaption(metric, scale.Unit), Last: units.Count(frame.rounds)}
+	p := roundsPlot{Label: metric.Label, Caption: metric.Metric, Last: units.Count(frame.rounds)}
+	if scale.Unit != "" {
+		p.Caption += " in " + scale.Unit
+	}
+	if metric.Better != "" && !metric.DirectionUnknown {
+		p.Caption += ", up is better"
+	}
 	for _, value := range []float64{frame.low, (frame.low + frame.high) / 2, frame.high} {
 		number, _ := scale.Parts(value)
 		p.Ticks = append(p.Ticks, tick{At: fmt.Sprintf("%.1f", frame.y(value)), Label: number})
@@ -139,7 +149,11 @@ func (f roundsFrame) x(round float64) float64 {
 
 func (f roundsFrame) y(value float64) float64 {
 	const height = plotBottom - plotTop
-	return plotBottom - height*(value-f.low)/(f.high-f.low)
+	share := (value - f.low) / (f.high - f.low)
+	if f.lowOnTop {
+		return plotTop + height*share
+	}
+	return plotBottom - height*share
 }
 
 // point returns the SVG coordinates of a value in a round.

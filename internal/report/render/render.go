@@ -21,6 +21,9 @@ import (
 // Formats lists what Write accepts.
 var Formats = []string{"text", "md", "json", "html", "csv", "benchfmt"}
 
+// IsForPeople reports whether a format is read by people, and not by programs.
+func IsForPeople(format string) bool { return format == "text" || format == "md" || format == "html" }
+
 // ListFormats lists what Facts and Catalogue accept.
 var ListFormats = []string{"text", "md", "json"}
 

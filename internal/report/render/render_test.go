@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/text/term"
 
@@ -88,12 +89,49 @@ func TestNarrowTextLosesNoFigure(t *testing.T) {
 	}
 }
 
-func TestFortyBenchmarksTakeALineEach(t *testing.T) {
-	text := rendered(t, "text", forty(t), Options{})
-	_, table, _ := strings.Cut(text, "verdict\n")
-	table, _, _ = strings.Cut(table, "\n\n")
-	if n := strings.Count(table, "\n") + 1; n != 40 {
-		t.Errorf("the table has %d lines:\n%s", n, text)
+func TestLongReportsNameEveryBenchmark(t *testing.T) {
+	r := standard(t)
+	_, results, _ := strings.Cut(rendered(t, "text", r, Options{Width: 200}), "Results ─")
+	table, same, _ := strings.Cut(results, "The same, and not shown")
+	same, _, _ = strings.Cut(same, "\n\n")
+	for _, b := range benchmarks(r) {
+		part := table
+		if b[0].Sides[1].Verdict == "same" && !bench.TraitsOf(b[0].Spec()).IsWorkload() {
+			part = same
+		}
+		if !strings.Contains(part, b[0].Label) {
+			t.Errorf("%s is missing from:\n%s", b[0].Label, part)
+		}
+	}
+}
+
+func TestTheAnswerComesFirst(t *testing.T) {
+	for _, format := range []string{"text", "md", "html"} {
+		_, rest, _ := strings.Cut(rendered(t, format, standard(t), Options{}), "Linux 6.18 is better")
+		for _, part := range []string{"Your work", "cmd/tests", "Is it worth it?", "Largest proven", "Where the time",
+			"Memory: getting", "The same, and not shown"} {
+			var found bool
+			if _, rest, found = strings.Cut(rest, part); !found {
+				t.Fatalf("%s lacks %q in its place", format, part)
+			}
+		}
+	}
+	for _, s := range stories() {
+		if lines := term.Wrap(s.report(t).Headline, 80); len(lines) > 2 {
+			t.Errorf("%s has the headline %q", s.name, lines)
+		}
+	}
+}
+
+func TestTitleStaysText(t *testing.T) {
+	r := mixed(t)
+	r.Title = "<b>WSL</b> *now*"
+	for format, want := range map[string]string{
+		"text": r.Title, "md": `&lt;b&gt;WSL&lt;/b&gt; \*now\*`, "html": "<h1>&lt;b&gt;WSL&lt;/b&gt; *now*</h1>",
+	} {
+		if got := rendered(t, format, r, Options{}); !strings.Contains(got, want) {
+			t.Errorf("%s lacks %s", format, want)
+		}
 	}
 }
 

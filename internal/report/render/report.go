@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/report"
@@ -95,18 +96,59 @@ func effect(e record.Effect) string {
 	return units.Change(e.Change) + " (" + units.Interval(e.Low, e.High) + ")"
 }
 
+// splitSection tells each story, but gives several benchmarks whose time did not clearly change one table.
 func splitSection(r *report.Report, m medium) section {
 	s := section{Title: "Where the time went"}
+	told := *r
+	var untold []report.Split
+	if told.Splits, untold = partitionSplits(r); len(untold) < 2 {
+		told.Splits, untold = r.Splits, nil
+	}
 	if m == onPage {
-		for _, plot := range splitPlots(r) {
+		for _, plot := range splitPlots(&told) {
 			s.add(block{Split: &plot})
 		}
-		return s
+	} else {
+		for _, split := range told.Splits {
+			s.say(normal, "%s: %s", onSide(r, split.Bench, split.Side), split.Text)
+		}
 	}
-	for _, split := range r.Splits {
-		s.say(normal, "%s: %s", onSide(r, split.Bench, split.Side), split.Text)
+	if len(untold) > 0 {
+		s.add(block{Table: splitTable(r, untold)})
 	}
 	return s
+}
+
+func partitionSplits(r *report.Report) (decided, undecided []report.Split) {
+	type result struct{ label, side string }
+	open := map[result]bool{}
+	for _, row := range r.Rows {
+		for _, c := range row.Sides {
+			if row.Primary && (c.Verdict == stats.Inconclusive || c.Verdict == stats.Same) {
+				open[result{row.Label, c.Name}] = true
+			}
+		}
+	}
+	for _, split := range r.Splits {
+		if open[result{split.Bench, split.Side}] && len(split.Moved) == 0 {
+			undecided = append(undecided, split)
+		} else {
+			decided = append(decided, split)
+		}
+	}
+	return decided, undecided
+}
+
+func splitTable(r *report.Report, splits []report.Split) *table {
+	t := &table{Columns: []column{
+		{Head: "no proven change in"}, {Head: "system time's share", Right: true}, {Head: "cores busy", Right: true},
+	}}
+	for _, split := range splits {
+		t.Rows = append(t.Rows, row{Cells: cells(onSide(r, split.Bench, split.Side),
+			units.Percent(split.Base.SysShare, 0)+" → "+units.Percent(split.New.SysShare, 0),
+			fmt.Sprintf("%.2f → %.2f", split.Base.Cores, split.New.Cores))})
+	}
+	return t
 }
 
 // candidatesSection lists each candidate once, with the rows that it could touch.

@@ -25,7 +25,7 @@ func benchmarks(r *report.Report) (out []benchmark) {
 	return out
 }
 
-// manyBenchmarks is where a table stops repeating each latency as a rate.
+// manyBenchmarks is where a table is grouped, and stops repeating each latency as a rate.
 const manyBenchmarks = 12
 
 // shownBenchmarks is benchmarks without the secondary rows that would only pad
@@ -94,15 +94,34 @@ func resultsSection(r *report.Report, m medium) section {
 	if len(benches) == 0 {
 		return s
 	}
-	switch {
-	case len(r.Sides) == 1:
-		s.add(block{Table: singleTable(benches).tidy()})
-	case m == onPage:
-		s.add(block{Changes: newChangePlot(r)})
-	case len(r.Sides) == 2:
-		s.add(block{Table: pairTable(r, benches).tidy()})
-	default:
-		s.add(block{Table: stackedTable(r, benches).tidy()})
+	grouped := len(benches) > manyBenchmarks
+	slices.SortStableFunc(benches, func(x, y benchmark) int {
+		if grouped {
+			return cmp.Compare(x.topic(), y.topic())
+		}
+		return cmp.Compare(min(x.topic(), 1), min(y.topic(), 1)) // only the user's work moves up
+	})
+	var shown, unchanged []benchmark
+	var labels []string
+	for _, b := range benches {
+		if isLong(r) && b.isUnchanged() {
+			unchanged, labels = append(unchanged, b), append(labels, b[0].Label)
+		} else {
+			shown = append(shown, b)
+		}
+	}
+	if len(shown) > 0 {
+		s.add(resultsBlock(r, m, shown, grouped))
+	}
+	if len(unchanged) > 0 {
+		s.say(normal, "The same, and not shown above: %s.", all(labels))
+		folded := resultsBlock(r, m, unchanged, grouped)
+		folded.Fold = "Figures of those that are the same"
+		s.add(folded)
+	}
+	if m == onPage && len(r.Sides) > 1 {
+		s.say(quiet, "Each mark is a change, drawn with better to the right, and a line through it is its interval. "+
+			"The shaded band is the ±%s margin. The axis compresses large changes.", units.Percent(r.Margin, 2))
 	}
 	for _, note := range footnotes(r, benches) {
 		s.say(quiet, "%s", note)
@@ -110,21 +129,39 @@ func resultsSection(r *report.Report, m medium) section {
 	return s
 }
 
-// metricRows has a row for each metric of each benchmark, with the cells that
-// fill returns after the label.
-func metricRows(benches []benchmark, fill func(report.Row) []cell) []row {
-	var rows []row
-	for _, b := range benches {
-		for i, metric := range b {
-			if i == 0 {
-				label := cells(heading(metric))
-				rows = append(rows, row{Cells: append(label, fill(metric)...), Notes: troubles(metric)})
-			} else {
-				rows = append(rows, subordinate(append(cells(metric.Metric), fill(metric)...)))
-			}
-		}
+// resultsBlock shows benchmarks. grouped says that they are in the order of their topics, which get headings.
+func resultsBlock(r *report.Report, m medium, benches []benchmark, grouped bool) block {
+	if m == onPage && len(r.Sides) > 1 {
+		return block{Changes: newChangePlot(r, benches, grouped)}
 	}
-	return rows
+	t, rowsOf := stackedTable(r)
+	switch len(r.Sides) {
+	case 1:
+		t, rowsOf = singleTable()
+	case 2:
+		t, rowsOf = pairTable(r)
+	}
+	for i, b := range benches {
+		if heading := topicHeading(benches, i); grouped && heading != "" {
+			t.Rows = append(t.Rows, row{Heading: heading})
+		}
+		t.Rows = append(t.Rows, rowsOf(b)...)
+	}
+	return block{Table: t.tidy()}
+}
+
+// A rowMaker lays out one benchmark for a table.
+type rowMaker func(benchmark) []row
+
+// metricRows makes a row for each metric, with the cells that fill returns after the label.
+func metricRows(fill func(report.Row) []cell) rowMaker {
+	return func(b benchmark) []row {
+		rows := []row{{Cells: append(cells(heading(b[0])), fill(b[0])...), Notes: troubles(b[0])}}
+		for _, metric := range b[1:] {
+			rows = append(rows, subordinate(append(cells(metric.Metric), fill(metric)...)))
+		}
+		return rows
+	}
 }
 
 // heading names a benchmark's first row, with its metric where the user chose that.
@@ -149,62 +186,54 @@ func subordinate(cells []cell) row {
 	return row{Cells: cells, Sub: true}
 }
 
-func singleTable(benches []benchmark) *table {
-	return &table{
-		Columns: []column{
-			{Head: "benchmark"}, {Head: "value", Right: true}, {Head: "spread", Right: true},
-			{Head: "rounds", Right: true}, {Head: "detectable", Right: true},
-		},
-		Narrow: true,
-		Rows: metricRows(benches, func(metric report.Row) []cell {
-			c := metric.Sides[0]
-			out := []cell{valueCell(metric, 0), {Text: spread(c)}, {}, {}}
-			if metric.Primary && c.N > 0 {
-				out[2].Text = units.Count(c.N)
-			}
-			if c.Detectable != nil {
-				out[3].Text = strings.TrimPrefix(units.Rounded(*c.Detectable, 0), "+")
-			}
-			return out
-		}),
+func singleTable() (*table, rowMaker) {
+	columns := []column{
+		{Head: "benchmark"}, {Head: "value", Right: true}, {Head: "spread", Right: true},
+		{Head: "rounds", Right: true}, {Head: "detectable", Right: true},
 	}
+	return &table{Columns: columns, Narrow: true}, metricRows(func(metric report.Row) []cell {
+		c := metric.Sides[0]
+		out := []cell{valueCell(metric, 0), {Text: spread(c)}, {}, {}}
+		if metric.Primary && c.N > 0 {
+			out[2].Text = units.Count(c.N)
+		}
+		if c.Detectable != nil {
+			out[3].Text = strings.TrimPrefix(units.Rounded(*c.Detectable, 0), "+")
+		}
+		return out
+	})
 }
 
-func pairTable(r *report.Report, benches []benchmark) *table {
+func pairTable(r *report.Report) (*table, rowMaker) {
 	columns := []column{
 		{Head: "benchmark"}, {Head: r.Sides[0].Name, Alias: "A", Right: true},
 		{Head: r.Sides[1].Name, Alias: "B", Right: true},
 	}
-	return &table{
-		Columns: append(columns, comparisonColumns()...),
-		Rows: metricRows(benches, func(metric report.Row) []cell {
-			return append([]cell{valueCell(metric, 0), valueCell(metric, 1)}, comparisonCells(metric, 1)...)
-		}),
-	}
+	return &table{Columns: append(columns, comparisonColumns()...)}, metricRows(func(metric report.Row) []cell {
+		return append([]cell{valueCell(metric, 0), valueCell(metric, 1)}, comparisonCells(metric, 1)...)
+	})
 }
 
 // stackedTable gives each side a line, so that any number of sides fit.
-func stackedTable(r *report.Report, benches []benchmark) *table {
-	t := &table{
-		Columns: append([]column{{Head: "benchmark and side"}, {Head: "value", Right: true}}, comparisonColumns()...),
-	}
-	for _, b := range benches {
-		t.Rows = append(t.Rows, row{Cells: cells(heading(b[0])), Notes: troubles(b[0])})
+func stackedTable(r *report.Report) (*table, rowMaker) {
+	columns := []column{{Head: "benchmark and side"}, {Head: "value", Right: true}}
+	return &table{Columns: append(columns, comparisonColumns()...)}, func(b benchmark) []row {
+		rows := []row{{Cells: cells(heading(b[0])), Notes: troubles(b[0])}}
 		if len(rowValues(b[0])) == 0 {
-			continue
+			return rows
 		}
 		for i, side := range r.Sides {
 			line := row{Sub: true, Cells: []cell{{Text: side.Name}, valueCell(b[0], i)}}
 			if i > 0 {
 				line.Cells = append(line.Cells, comparisonCells(b[0], i)...)
 			}
-			t.Rows = append(t.Rows, line)
+			rows = append(rows, line)
 		}
 		for _, metric := range b[1:] {
-			t.Rows = append(t.Rows, secondaryRows(metric)...)
+			rows = append(rows, secondaryRows(metric)...)
 		}
+		return rows
 	}
-	return t
 }
 
 func secondaryRows(metric report.Row) []row {

@@ -142,6 +142,7 @@ func stories() []scenario {
 	return []scenario{
 		{"study", study}, {"regression", regression}, {"mixed", mixed}, {"no-change", noChange},
 		{"disagreement", disagreement}, {"single", single}, {"three-sides", threeSides}, {"explanation", explanation},
+		{"standard", standard},
 	}
 }
 
@@ -296,6 +297,26 @@ func forty(*testing.T) *report.Report {
 	r := newRun(10, "old", "new")
 	for i := range 40 {
 		r.op(fmt.Sprintf("made/up-%d", i), 0.004*float64(1+i%5), 1e-6, 1e-6*(1+float64(i%7-3)/30))
+	}
+	return r.report()
+}
+
+// standard is a long report, with the user's commands measured last.
+func standard(t *testing.T) *report.Report {
+	r := newRun(10, "Linux 6.6", "Linux 6.18").booted()
+	specs, err := bench.Select("standard")
+	if err != nil {
+		t.Fatal(err)
+	}
+	factors := []float64{1, 0.8, 1, 1.015, 1, 1.12, 1, 0.45, 1}
+	for i, spec := range specs {
+		entry, _ := bench.Of(spec)
+		value := map[string]float64{"s/op": 2e-6, "s": 1.5, "B/s": 4e9, "op/s": 9e4}[entry.Metrics[0].Unit]
+		r.only(spec, entry.Metrics[0], 0.004*float64(1+i%3), value, value*factors[i%len(factors)])
+	}
+	r.command("tests", [3]float64{10, 8, 1.9}, [3]float64{8.8, 8, 0.7})
+	for _, name := range []string{"lint", "docs", "pack"} {
+		r.command(name, [3]float64{2, 1.5, 0.3}, [3]float64{2.036, 1.5, 0.3})
 	}
 	return r.report()
 }

@@ -1,6 +1,10 @@
 package render
 
-import "github.com/osdelta/osdelta/internal/report"
+import (
+	"slices"
+
+	"github.com/osdelta/osdelta/internal/report"
+)
 
 // A medium is what a document will be shown on.
 type medium int
@@ -17,29 +21,35 @@ func reportDocument(r *report.Report, o Options, m medium) document {
 	if r.IsTrend() {
 		return document{answerSection(r, m), stepsSection(r), newestSection(r), historySection(r, m), warningsSection(r)}
 	}
-	d := document{
-		answerSection(r, m),
-		environmentSection(r, o.AllFacts, m),
-		rankingSection(r),
-		resultsSection(r, m),
+	// First the answer, then why, then the detail. A short table of results is part of the answer.
+	d := document{answerSection(r, m), causesSection(r), rankingSection(r)}
+	why := document{
 		curvesSection(r),
-		hostsSection(r, m),
-		causesSection(r),
+		environmentSection(r, o.AllFacts, m),
 		splitSection(r, m),
 		candidatesSection(r),
 	}
-	d = append(d, adviceSections(r, o)...)
-	d = append(d, warningsSection(r))
+	if isLong(r) {
+		d = slices.Concat(d, document{ownWorkSection(r, m)}, adviceSections(r), document{largestChangesSection(r, m)},
+			why, document{resultsSection(r, m)})
+	} else {
+		d = slices.Concat(d, document{resultsSection(r, m)}, adviceSections(r), why)
+	}
+	d = append(d, hostsSection(r, m), rerunSection(r, o), warningsSection(r))
 	if m == onPage {
 		d = append(d, roundsSection(r), sideBySide(r), commandSection(r, o))
 	}
 	return d
 }
 
-// answerSection is empty on a page, whose heading is the answer.
-func answerSection(r *report.Report, m medium) (s section) {
-	if r.Answer != "" && m == inText {
-		s.add(block{Text: r.Answer, Tone: strong})
+// answerSection is empty on a page, which has it in its header.
+func answerSection(r *report.Report, m medium) section {
+	s := section{Title: r.Title}
+	if r.Headline != "" && m == inText {
+		s.add(block{Text: r.Headline, Tone: strong})
+	}
+	if r.Caveats != "" && m == inText {
+		s.add(block{Text: r.Caveats})
 	}
 	return s
 }

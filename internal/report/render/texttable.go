@@ -183,6 +183,10 @@ func (t textWriter) grid(tab *table, widths []columnWidth) {
 		t.gridHeads(tab, widths)
 	}
 	for _, r := range tab.Rows {
+		if r.Heading != "" {
+			t.hanging("", r.Heading, strong)
+			continue
+		}
 		t.gridRow(tab.Columns, widths, r.Cells)
 		t.notes(r)
 	}
@@ -264,6 +268,10 @@ func (t textWriter) notes(r row) {
 // cellPerLine writes a table that is too wide for a grid, with each cell on a line under its label.
 func (t textWriter) cellPerLine(tab *table) {
 	for _, r := range tab.Rows {
+		if r.Heading != "" {
+			t.hanging("", r.Heading, strong)
+			continue
+		}
 		t.label(r.Cells[0])
 		for i := 1; i < len(r.Cells); i++ {
 			c := r.Cells[i]
