@@ -3,8 +3,10 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/osdelta/osdelta/internal/record"
@@ -13,6 +15,8 @@ import (
 
 // longestHeadline leaves room for wrapping in two lines of 80 columns.
 const longestHeadline = 140
+
+var example = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \(most of all [^)]*\)`) })
 
 func fits(text string) bool { return utf8.RuneCountInString(text) <= longestHeadline }
 
@@ -26,11 +30,14 @@ func headline(r *report.Report, all findings) (text, rest string) {
 	}
 	wordings := []string{verdicts, tallyClause(r, compared)}
 	switch own := compared.where(finding.isCommand); {
-	case compared.all(finding.isSingle):
 	case len(r.Sides) > 2:
 		wordings = slices.Insert(wordings, 1, eachSideClause(r, compared))
-	case len(own) > 0 && len(own) < len(compared):
+	case len(own) > 0 && len(own) < len(compared) && !compared.all(finding.isSingle):
 		wordings = append(ownWorkClauses(r, compared), tallyClause(r, compared))
+	case compared.any(func(f finding) bool { return f.moved() }):
+		// The count of the rest goes first, and then the examples.
+		moves, _, _ := strings.Cut(verdicts, ", with ")
+		wordings = slices.Insert(wordings, 1, moves, example().ReplaceAllString(moves, ""))
 	}
 	inFull := slices.Concat(caveats(r, all), cutShort(r))
 	if whole := strings.Join(append(wordings[:1:1], inFull...), "; ") + "."; fits(whole) {

@@ -16,7 +16,7 @@ func adviceSections(r *report.Report) document {
 	var d document
 	for _, side := range r.Sides {
 		advice := slices.DeleteFunc(slices.Clone(r.Advice), func(a report.Advice) bool { return a.Side != side.Name })
-		s := section{Title: "Is it worth it?"}
+		s := section{Title: "Is it worth it?", Class: "advice"}
 		if len(r.Sides) > 2 {
 			s.Title = "Is " + side.Name + " worth it?"
 		}
