@@ -138,7 +138,9 @@ func TestWellKnownPrograms(t *testing.T) {
 		{"dd", fixed("dd if=/dev/zero of=/dev/null bs=1k count=99k"), "cmd/x bandwidth", `, ([\d.]+) s,`, 99 << 20},
 		{"perf", fixed("perf bench sched pipe -l 2000"), "cmd/x/sched/pipe latency", `([\d.]+) usecs/op`, 1e-6},
 		{"iperf3", func(t *testing.T) string {
-			port := serve(t, "iperf3", func(port string) []string { return []string{"-s", "-B", "127.0.0.1", "-p", port} })
+			port := serve(t, "iperf3", func(port string) []string {
+				return []string{"-s", "-B", "127.0.0.1", "-p", port}
+			})
 			return "sleep 0.2; iperf3 -c 127.0.0.1 -n 100M -f m -p " + port
 		}, "cmd/x bandwidth", `([\d.]+) Mbits/sec +receiver`, 1e6 / 8},
 		{"redis-benchmark", func(t *testing.T) string {

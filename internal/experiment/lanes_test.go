@@ -75,7 +75,13 @@ func (f *fleet) run(t *testing.T, rec *record.Recording, args ...string) (err er
 	f.busy = map[byte]bool{}
 	synctest.Test(t, func(t *testing.T) {
 		lab := &Lab{
-			Log: Log{Recording: rec}, Redactor: redact.New, Observer: quiet{}, Open: f.open, OneAtATime: rec.Header.OneAtATime,
+			Log: Log{
+				Recording: rec,
+			},
+			Redactor:   redact.New,
+			Observer:   quiet{},
+			Open:       f.open,
+			OneAtATime: rec.Header.OneAtATime,
 		}
 		if err = lab.Ready(t.Context(), sides); err == nil {
 			err = Run(t.Context(), schedule.NewRounds(sides), lab, lab.Log)
@@ -122,7 +128,12 @@ func TestAnOutageDropsNobody(t *testing.T) {
 	}
 	f.dead = func(string, int) bool { return false }
 	err := f.run(t, rec, sixHosts...)
-	if rounds := slices.DeleteFunc(rec.Samples, func(s *record.Sample) bool { return s.Round == 0 }); len(rounds) != 6*4 {
+	if rounds := slices.DeleteFunc(
+		rec.Samples,
+		func(s *record.Sample) bool { return s.Round == 0 },
+	); len(
+		rounds,
+	) != 6*4 {
 		t.Errorf("%v, with %d samples after resuming", err, len(rounds))
 	}
 }

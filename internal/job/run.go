@@ -71,8 +71,10 @@ func (req RunRequest) plan() (p plan.Plan, err error) {
 		for _, s := range p.Sides {
 			s.Target.Restart = s.Target.Kind == plan.WSL
 			if !s.Target.Boots() {
-				return p, errors.New("--boots needs a target that osdelta can boot: wsl:, qemu: or ssh: with reboot=. " +
-					"Otherwise reboot by hand, and use --append")
+				return p, errors.New(
+					"--boots needs a target that osdelta can boot: wsl:, qemu: or ssh: with reboot=. " +
+						"Otherwise reboot by hand, and use --append",
+				)
 			}
 		}
 	}

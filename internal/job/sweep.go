@@ -27,7 +27,10 @@ func checkPlan(p plan.Plan) error {
 			return bench.Covers(m.Match, s) || s.IsCommand() && strings.HasPrefix(m.Match, s.Name+"/")
 		}
 		if !slices.ContainsFunc(p.Benches, covers) && !isBenchmark(m.Match) {
-			return Usagef("the margin for %q matches no benchmark: name one that `osdelta list` shows, or cmd/NAME", m.Match)
+			return Usagef(
+				"the margin for %q matches no benchmark: name one that `osdelta list` shows, or cmd/NAME",
+				m.Match,
+			)
 		}
 	}
 	return nil

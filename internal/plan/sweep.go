@@ -172,7 +172,9 @@ func checkSameSides(first, later []Side) error {
 		return slices.Equal(x.Files, y.Files) && (x.Target == nil || x.Target.Host == y.Target.Host)
 	}
 	if !slices.EqualFunc(first, later, isSame) {
-		return errors.New("a sweep cannot change a side's file, host or number of hosts: give each as a side of its own")
+		return errors.New(
+			"a sweep cannot change a side's file, host or number of hosts: give each as a side of its own",
+		)
 	}
 	return nil
 }
@@ -196,7 +198,7 @@ func (r *Request) Sweep(private func(string) bool) error {
 		}
 	}
 	if len(r.Swept) > 0 {
-		r.Bench = append(lists, bench.None)
+		r.Bench = slices.Concat(lists, []string{bench.None})
 	}
 
 	var commands []record.Spec

@@ -79,7 +79,11 @@ func planType() reflect.Type {
 }
 
 func tomlField(key string, t reflect.Type) reflect.StructField {
-	return reflect.StructField{Name: "Key_" + strings.ReplaceAll(key, "-", "_"), Type: t, Tag: reflect.StructTag(`toml:"` + key + `"`)}
+	return reflect.StructField{
+		Name: "Key_" + strings.ReplaceAll(key, "-", "_"),
+		Type: t,
+		Tag:  reflect.StructTag(`toml:"` + key + `"`),
+	}
 }
 
 func decodeTOML(data []byte) (tomlPlan, error) {

@@ -77,7 +77,8 @@ type Side struct {
 	Dropped []string `json:"dropped,omitempty"`
 	// FreshBoots says that each round was a boot, not only a fresh process.
 	FreshBoots bool `json:"fresh_boots"`
-	// Facts leaves out the kernel config, of which Differences has what differs. Of several hosts it has the usual ones.
+	// Facts leaves out the kernel config, of which Differences has what differs.
+	// Of several hosts it has the usual ones.
 	Facts facts.Set `json:"facts"`
 	// MachineChanged says, in a few words, why this side's machine may itself run at
 	// another speed than the baseline's. Adjusting for speed would then hide a real change.

@@ -22,7 +22,6 @@ const (
 	hostClue      clue = "host"
 	promptClue    clue = "prompt"
 	directoryClue clue = "directory"
-	commandClue   clue = "command"
 	redirectClue  clue = "redirection"
 	fileClue      clue = "file" // shown by cat
 	precedingClue clue = "preceding command"
@@ -40,8 +39,8 @@ type blocks struct {
 	// order lists the clues as they first appear.
 	order []clue
 
-	// headings are those since the last result. Of two, the upper one lasts until the next two.
-	headings []string
+	// headings holds the lines that may be one, and an empty mark for each stretch of results between them.
+	headings []mark
 	// directory is followed through cd, for prompts that do not show it.
 	directory string
 	// gaps holds the other commands before each measurement, and typed those since the last.
@@ -77,53 +76,8 @@ func (b *blocks) at(c clue, line int) string {
 	return ""
 }
 
-var (
-	// headingShape is for lines that could as well be a program's output.
-	headingShape = lazyRegexp(`(?i):$|^(?:#+|==+|--+) ?\w|^\[[\w .-]+\]$|` +
-		`^(?:before|after|old|new|with|without|baseline|vanilla|stock|(?:un)?patched|native|wsl ?[12]?)\b`)
-	// countsRepeats matches a heading that only numbers or dates a run.
-	countsRepeats = lazyRegexp(`(?i)^(?:(?:run|try|iteration|attempt|pass|round|trial|test|sample|loop)\W*\d+\b.*|` +
-		`(?:first|second|third|fourth|fifth|\d+(?:st|nd|rd|th)) (?:run|try|time).*|(?:and )?again|\d+)$|\d:\d\d:\d\d`)
-	// promptDirectory finds the directory in the upper line of a prompt of two.
-	promptDirectory = lazyRegexp(`(?:^|[ :\[])(~[^\s\]]*|/[^\s\]]+)`)
-)
-
-// noteOutput takes a line that is no result and no prompt. outside says that no command can have printed it.
-func (b *blocks) noteOutput(line int, text string, outside bool) {
-	const mostWords = 12
-	if len(text) > 100 || strings.Count(text, " ") >= mostWords || !outside && !headingShape().MatchString(text) {
-		return
-	}
-	heading := strings.Trim(text, " :#=-*[]_")
-	if heading == "" || countsRepeats().MatchString(heading) {
-		return
-	}
-	b.headings = append(b.headings, heading)
-	if n := len(b.headings); n > 1 {
-		b.set(titleClue, line, b.headings[n-2])
-	}
-	b.set(headingClue, line, heading)
-}
-
-// dropHeadingsIn takes back the headings that proved to be a program's own.
-func (b *blocks) dropHeadingsIn(firstLine, lastLine int) {
-	for _, c := range []clue{titleClue, headingClue} {
-		if marks, known := b.marks[c]; known {
-			b.marks[c] = slices.DeleteFunc(marks, func(m mark) bool { return firstLine < m.line && m.line <= lastLine })
-		}
-	}
-}
-
-// noteResult ends a run of headings.
-func (b *blocks) noteResult() { b.headings = nil }
-
-// noteRemark labels one line.
-func (b *blocks) noteRemark(line int, remark string) {
-	if remark != "" && !countsRepeats().MatchString(remark) {
-		b.set(remarkClue, line, remark)
-		b.set(remarkClue, line+1, "")
-	}
-}
+// promptDirectory finds the directory in the upper line of a prompt of two.
+var promptDirectory = lazyRegexp(`(?:^|[ :\[])(~[^\s\]]*|/[^\s\]]+)`)
 
 // noteUpperPrompt reports whether the line above a bare prompt shows its directory.
 func (b *blocks) noteUpperPrompt(text string) bool {
@@ -180,8 +134,9 @@ func (b *blocks) changeDirectory(to string) {
 func onlyLooks(words []string) bool {
 	writes := slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, ">", "tee") })
 	return !writes && (slices.Contains(words, "--version") || isOneOf(words[0],
-		"ls", "ll", "cat", "echo", "printf", "pwd", "date", "uname", "clear", "df", "du", "free", "nproc", "lscpu", "uptime",
-		"head", "tail", "less", "grep", "wc", "which", "man", "history", "sleep", "sync", "exit", "true", "whoami"))
+		"ls", "ll", "cat", "echo", "printf", "pwd", "date", "uname", "clear", "df", "du", "free", "nproc", "lscpu",
+		"uptime", "head", "tail", "less", "grep", "wc", "which", "man", "history", "sleep", "sync", "exit", "true",
+		"whoami"))
 }
 
 // noteMeasurement closes the gap before the prompt of a result. That prompt's own command is none of those in it.
@@ -189,24 +144,37 @@ func (b *blocks) noteMeasurement(promptLine int, p prompt) {
 	if n := len(b.gaps); n > 0 && b.gaps[n-1].line == promptLine {
 		return
 	}
-	if n := len(b.typed); n > 0 && p.command.measurements() == 0 && strings.Contains(p.command.text, strings.Fields(b.typed[n-1])[0]) {
+	if n := len(
+		b.typed,
+	); n > 0 && p.command.measurements() == 0 &&
+		strings.Contains(p.command.text, strings.Fields(b.typed[n-1])[0]) {
+		// Its results come from wherever it ran a command that the log does not take apart.
+		if program := strings.Fields(b.typed[n-1])[0]; program == "ssh" {
+			b.set(hostClue, promptLine, b.typed[n-1])
+		} else if isOneOf(program, "docker", "podman", "wsl", "wsl.exe") {
+			b.set(promptClue, promptLine, b.typed[n-1])
+		}
 		b.typed = b.typed[:n-1]
 	}
 	b.gaps = append(b.gaps, gap{promptLine, b.typed})
 	b.typed = nil
 }
 
-// markPrecedingCommands passes over those that come before every measurement, as `make clean` does.
+// markPrecedingCommands passes over those that come between all repeats, as `make clean` does.
 func (b *blocks) markPrecedingCommands() {
-	gapsWith := map[string]int{}
-	for _, g := range b.gaps[min(1, len(b.gaps)):] {
+	between, gapsWith := 0, map[string]int{}
+	for i, g := range b.gaps {
+		if i == 0 || b.at(headingClue, g.line) != b.at(headingClue, b.gaps[i-1].line) {
+			continue
+		}
+		between++
 		for _, command := range slices.Compact(slices.Sorted(slices.Values(g.commands))) {
 			gapsWith[command]++
 		}
 	}
 	for _, g := range b.gaps {
 		telling := slices.DeleteFunc(slices.Clone(g.commands), func(command string) bool {
-			return gapsWith[command] == len(b.gaps)-1 && (len(b.gaps) > 2 || slices.Contains(b.gaps[0].commands, command))
+			return gapsWith[command] == between && (between > 1 || slices.Contains(b.gaps[0].commands, command))
 		})
 		if len(telling) > 0 {
 			b.set(precedingClue, g.line, strings.Join(telling, "; "))

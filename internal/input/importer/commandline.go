@@ -146,7 +146,8 @@ func statCommand(words []string) string {
 		return ""
 	}
 	for i++; i < len(words) && strings.HasPrefix(words[i], "-"); i++ {
-		takesValue := !strings.HasPrefix(words[i], "--") && strings.ContainsAny(words[i][len(words[i])-1:], "reCoxIptGDM")
+		takesValue := !strings.HasPrefix(words[i], "--") &&
+			strings.ContainsAny(words[i][len(words[i])-1:], "reCoxIptGDM")
 		if takesValue || isOneOf(words[i], "--repeat", "--event", "--cpu", "--output", "--pid", "--pre", "--post") {
 			i++
 		}

@@ -17,7 +17,9 @@ type hyperfineTextReader struct {
 
 var (
 	hyperfineHeading = lazyRegexp(`^Benchmark #?\d+: (.+)$`)
-	hyperfineTimes   = lazyRegexp(`^Time \((?:mean|abs) [^)]*\): (\S+ \S+)[^\[]*(?:\[User: (\S+ \S+), System: (\S+ \S+)\])?$`)
+	hyperfineTimes   = lazyRegexp(
+		`^Time \((?:mean|abs) [^)]*\): (\S+ \S+)[^\[]*(?:\[User: (\S+ \S+), System: (\S+ \S+)\])?$`,
+	)
 )
 
 func (h *hyperfineTextReader) read(line string) (bool, error) {

@@ -174,6 +174,7 @@ func (s *scanner) scan(text string) error {
 		s.out.line++
 		text = rest
 	}
+	s.settleOutput(false)
 	s.flush()
 	return nil
 }
@@ -215,9 +216,12 @@ func (s *scanner) offer(line string) (recognised bool, err error) {
 	for _, r := range s.readers {
 		if took, err := r.read(line); took || err != nil {
 			s.settleOutput(false)
-			s.out.blocks.noteResult()
+			_, isFact := r.(*environmentReader)
+			if !isFact {
+				s.out.blocks.noteResult(s.out.line)
+			}
 			s.session.sawResult = true
-			if _, isFact := r.(*environmentReader); !isFact && s.session.prompted {
+			if !isFact && s.session.prompted {
 				s.out.blocks.noteMeasurement(s.session.promptLine, s.session.prompt)
 			}
 			return true, err

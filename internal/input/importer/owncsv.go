@@ -50,7 +50,7 @@ func (r *results) readOwnCSV(t table) error {
 		i := slices.IndexFunc(totals[key], func(t total) bool { return t.metric.Name == field("metric") })
 		if i < 0 {
 			i = len(totals[key])
-			metric := r.ownMetric(specOfLabel(key.bench), field("metric"), field("unit"))
+			metric := r.ownMetric(specOfLabel(key.bench), field("metric"), field("unit"), field("better"))
 			totals[key] = append(totals[key], total{reading: reading{metric: metric}})
 		}
 		totals[key][i].value += value
@@ -76,15 +76,18 @@ func specOfLabel(label string) record.Spec {
 	return record.Spec{Name: label}
 }
 
-// ownMetric knows the catalogue's metrics. The CSV does not say which way any other is better.
-func (r *results) ownMetric(spec record.Spec, name, unit string) record.Metric {
+// ownMetric goes by the catalogue where the CSV has no column that says which way is better.
+func (r *results) ownMetric(spec record.Spec, name, unit, better string) record.Metric {
+	if way := record.Direction(better); way == record.Higher || way == record.Lower {
+		return record.Metric{Name: name, Unit: unit, Better: way}
+	}
 	entry, _ := bench.Of(spec)
 	for _, m := range slices.Concat(entry.Metrics, bench.ProcessMetrics) {
 		if m.Name == name && m.Unit == unit {
 			return m
 		}
 	}
-	metric := r.metricOfUnit(name, unit)
-	metric.Name, metric.Unit = name, unit
-	return metric
+	r.warn(record.WarnAssumedDirection, "The CSV does not say which way is better for %s, so that gets no verdict.",
+		quote(name))
+	return record.Metric{Name: name, Unit: unit, Better: record.Lower, DirectionUnknown: true}
 }

@@ -37,8 +37,9 @@ const (
 	perfPlaces = 6
 
 	simpleFormatReason = "perf bench's simple format does not say what was measured: run it without -f simple"
-	oldPerfReason      = "this is from an old perf (before 4.4), whose mem benchmarks time other things: use a newer one"
-	noHeadingReason    = `a result of perf bench lacks its heading: copy it from the "# Running" line on`
+	oldPerfReason      = "this is from an old perf (before 4.4), whose mem benchmarks time other things: " +
+		"use a newer one"
+	noHeadingReason = `a result of perf bench lacks its heading: copy it from the "# Running" line on`
 )
 
 // A perfFamily is a group of benchmarks that print alike.

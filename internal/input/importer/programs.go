@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/text/figure"
 )
@@ -26,11 +27,12 @@ func (p *programReader) read(line string) (bool, error) {
 	if strings.HasPrefix(line, goPrefix) || strings.HasPrefix(line, "# Running") {
 		return false, nil
 	}
-	took := p.recogniser.Line(p.out.line, line) != ""
-	if took {
-		p.out.blocks.set(commandClue, p.out.line, p.session.prompt.command.measured())
+	program := p.recogniser.Line(p.out.line, line)
+	// A program prints only some of its options, so the command line must be seen to differ.
+	if command := p.session.prompt.command.measured(); program != "" && strings.Contains(command, program) {
+		p.out.noteFact(facts.CommandPrefix+program, redactCommand(command))
 	}
-	return took, nil
+	return program != "", nil
 }
 
 func (p *programReader) flush() { p.recogniser.End() }

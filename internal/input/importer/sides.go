@@ -45,6 +45,7 @@ func (r *results) tellingClues() (telling []clue) {
 
 // assignSides gives every run its side. A file without telling clues has one, named "".
 func (r *results) assignSides() (sides []*side) {
+	r.blocks.markHeadings(max(len(r.runs), 2))
 	r.blocks.markPrecedingCommands()
 	telling := r.tellingClues()
 	byValues, names := map[string]*side{}, uniqueNames{}

@@ -3,12 +3,18 @@ package importer
 import (
 	"encoding/csv"
 	"strings"
+
+	"github.com/osdelta/osdelta/internal/record"
 )
 
 // A table is rows of cells under a header, each with its line's number.
 type table struct {
 	header tableRow
 	rows   []tableRow
+	// caption is the line above, in a file of several tables.
+	caption string
+	// stated is the way that the file's text says is better, if it says just one.
+	stated record.Direction
 }
 
 type tableRow struct {
@@ -60,13 +66,29 @@ func findTables(text string) (tables []table) {
 			lines = append(lines, tableRow{number + 1, []string{line}})
 		}
 	}
+	caption := ""
 	for i := 0; i < len(lines)-1; i++ {
+		t, ok := table{}, false
 		if mayBeHeader(lines[i].cells[0], lines[i+1].cells[0]) {
-			if t, ok := tableAt(lines[i:]); ok {
-				tables = append(tables, t)
-				i += len(t.rows)
-			}
+			t, ok = tableAt(lines[i:])
 		}
+		if !ok {
+			caption = lines[i].cells[0]
+			continue
+		}
+		t.caption, caption = labelOf(statesDirection().ReplaceAllString(visible(caption), "")), ""
+		tables = append(tables, t)
+		i += len(t.rows)
+	}
+	if len(tables) == 0 {
+		return nil
+	}
+	stated := directionIn(text)
+	for i := range tables {
+		tables[i].stated = stated
+	}
+	if len(tables) == 1 {
+		tables[0].caption = ""
 	}
 	return tables
 }
@@ -84,7 +106,8 @@ func mayBeHeader(line, next string) bool {
 func tableAt(lines []tableRow) (table, bool) {
 	for _, split := range splitters {
 		t := table{header: tableRow{lines[0].line, cellsOf(lines[0].cells[0], split)}}
-		if len(t.header.cells) < 2 || isTimeRow(t.header.cells[0]) {
+		if len(t.header.cells) < 2 || isTimeRow(t.header.cells[0]) ||
+			allDigits(t.header.cells[0]) {
 			continue
 		}
 		for _, line := range lines[1:] {
@@ -106,14 +129,19 @@ func tableAt(lines []tableRow) (table, bool) {
 
 // accepts allows later rows to have gaps.
 func (t table) accepts(cells []string) bool {
+	if len(cells) < 2 {
+		return false
+	}
 	figures := 0
-	for _, cell := range cells[min(1, len(cells)):] {
+	for _, cell := range cells[1:] {
 		if looksNumeric(cell) {
 			figures++
 		}
 	}
 	if len(t.rows) > 0 {
-		return len(cells) > 1 && len(cells) <= len(t.header.cells) && (figures > 0 || len(cells) == len(t.header.cells))
+		return len(cells) <= len(t.header.cells) && (figures > 0 || len(cells) == len(t.header.cells))
 	}
-	return figures >= 2 && len(cells) <= len(t.header.cells) && cells[0] != "" && (t.isOwnCSV() || !allDigits(cells[0]))
+	// Numbers are labels only under a head that says what they count.
+	isLabel := cells[0] != "" && (!allDigits(cells[0]) || t.header.cells[0] != "" && !looksNumeric(t.header.cells[0]))
+	return figures >= 2 && len(cells) <= len(t.header.cells) && isLabel
 }

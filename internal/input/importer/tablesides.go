@@ -14,12 +14,19 @@ const tableInstrument = "a table"
 
 var (
 	// derivedColumn matches the heads of columns that are no side.
-	derivedColumn = lazyRegexp(`(?i)^$|change|diff|delta|Δ|ratio|speed-?up|slowdown|improve|gain|regress|%|^units?$|note|comment`)
-	statistic     = lazyRegexp(`(?i)^(?:mean|avg|average|median|min|max|std\w*|p\d+|count|total|size|used)\b`)
-	unitInLabel   = lazyRegexp(`[(\[]([^()\[\]]+)[)\]]`)
-	unitInCell    = lazyRegexp(`^[\d.,' ]+ ?([^\d\s(±]\S*)`)
-	pointAsMark   = lazyRegexp(`\d\.(?:\d{1,2}|\d{4,})\b|\b0\.\d`)
-	commaAsMark   = lazyRegexp(`\d,(?:\d{1,2}|\d{4,})\b|\b0,\d`)
+	derivedColumn = lazyRegexp(`(?i)^$|Δ|%|±|^units?$|^(?:sd|cv|error)$|` +
+		`\b(?:change|diff|delta|ratio|speed-?up|slowdown|improve|gain|regress|saved|saving|std\w*|note|comment)`)
+	// countsRuns matches the head of a column of run numbers, and namesSides that of a column of sides.
+	countsRuns      = lazyRegexp(`(?i)^(?:#|no\.?|(?:run|try|iteration|attempt|pass|round|trial|sample)s?\W*)$`)
+	namesSides      = lazyRegexp(`(?i)^(?:kernel|version|side|config\w*|system|machine|host|os|setup)\b`)
+	statesDirection = lazyRegexp(
+		`(?i),? ?(?:(higher|more|larger|bigger)|lower|less|smaller) is better|(↑)|↓`)
+	summaryRow  = lazyRegexp(`(?i)^(?:mean|avg|average|median|min|max|std\w*|geomean)\.?$`)
+	statistic   = lazyRegexp(`(?i)^(?:mean|avg|average|median|min|max|std\w*|p\d+|count|total|size|used)\b`)
+	unitInLabel = lazyRegexp(`[(\[]([^()\[\]]+)[)\]]`)
+	unitInCell  = lazyRegexp(`^[\d.,' ]+ ?([^\d\s(±]\S*)`)
+	pointAsMark = lazyRegexp(`\d\.(?:\d{1,2}|\d{4,})\b|\b0\.\d`)
+	commaAsMark = lazyRegexp(`\d,(?:\d{1,2}|\d{4,})\b|\b0,\d`)
 )
 
 func isTimeRow(label string) bool { return isOneOf(strings.ToLower(label), "real", "user", "sys") }
@@ -30,7 +37,8 @@ func (t table) isOfTime() bool {
 }
 
 // transposed has a column for each of t's rows.
-func (t table) transposed() (out table) {
+func (t table) transposed() table {
+	out := table{caption: t.caption, stated: t.stated}
 	for column := range t.header.cells {
 		line := tableRow{line: t.header.line, cells: []string{t.header.cells[column]}}
 		for _, r := range t.rows {
@@ -50,6 +58,7 @@ func (r tableRow) cell(column int) string {
 }
 
 func labelUnit(label string) string {
+	label = statesDirection().ReplaceAllString(label, "")
 	if found := unitInLabel().FindStringSubmatch(label); found != nil && figure.IsUnit(found[1]) {
 		return found[1]
 	}
@@ -71,14 +80,71 @@ func (t table) decimalMark() figure.Decimal {
 	return ""
 }
 
-// readTable makes each column a side. Where the heads have the units, each row is one instead.
-func (r *results) readTable(t table) {
+// directionIn is the way that text says is better. It is empty where it says neither, or both.
+func directionIn(text string) (stated record.Direction) {
+	for _, found := range statesDirection().FindAllStringSubmatch(text, -1) {
+		way := record.Lower
+		if found[1]+found[2] != "" {
+			way = record.Higher
+		}
+		if stated != "" && way != stated {
+			return ""
+		}
+		stated = way
+	}
+	return stated
+}
+
+// withPlainLabels folds further columns of words into the labels, says what numbered rows count, and drops summaries.
+func (t table) withPlainLabels() table {
+	corner := t.header.cells[0]
+	t.rows = slices.DeleteFunc(t.rows, func(r tableRow) bool {
+		return len(t.rows) > 2 && summaryRow().MatchString(r.cells[0]) &&
+			countsRepeats().MatchString(t.rows[0].cells[0])
+	})
+	for _, row := range t.rows {
+		if allDigits(row.cells[0]) && !countsRuns().MatchString(corner) {
+			row.cells[0] = corner + "=" + row.cells[0]
+		}
+	}
+	for column := 1; column < len(t.header.cells); column++ {
+		isWord := func(r tableRow) bool { return r.cell(column) != "" && !looksNumeric(r.cell(column)) }
+		if derivedColumn().MatchString(t.header.cells[column]) {
+			continue
+		}
+		if slices.ContainsFunc(t.rows, func(r tableRow) bool { return !isWord(r) }) {
+			break
+		}
+		for _, row := range t.rows {
+			row.cells[0] += ", " + row.cells[column]
+		}
+		t.header.cells[column] = "" // which makes it no side
+	}
+	return t
+}
+
+// hasSidesInRows goes by the heads, which then name metrics, or by the labels.
+func (t table) hasSidesInRows() bool {
 	namesMetric := func(head string) bool { return labelUnit(head) != "" || isTimeRow(head) }
-	if !slices.ContainsFunc(t.rows, func(r tableRow) bool { return namesMetric(r.cells[0]) }) &&
-		slices.ContainsFunc(t.header.cells[1:], namesMetric) && !sameUnit(t.header.cells[1:]) {
+	isBaseline := namesBaseline().MatchString
+	heads := t.header.cells[1:]
+	switch {
+	case slices.ContainsFunc(t.rows, func(r tableRow) bool { return namesMetric(r.cells[0]) }),
+		slices.ContainsFunc(heads, isBaseline):
+		return false
+	case isBaseline(t.rows[0].cells[0]), namesSides().MatchString(t.header.cells[0]):
+		return true
+	}
+	return slices.ContainsFunc(heads, namesMetric) && !sameUnit(heads)
+}
+
+// readTable makes each column a side, once the table is turned that way.
+func (r *results) readTable(t table) {
+	if t = t.withPlainLabels(); t.hasSidesInRows() {
 		t = t.transposed()
 	}
-	if slices.ContainsFunc(t.header.cells[1:], statistic().MatchString) {
+	isStatistic := func(head string) bool { return statistic().MatchString(head) && !derivedColumn().MatchString(head) }
+	if slices.ContainsFunc(t.header.cells[1:], isStatistic) {
 		r.skipAt(t.header.line, record.WarnUnsupportedResult,
 			"this table's columns are statistics, and osdelta reads tables that have a column for each side")
 		return
@@ -88,11 +154,11 @@ func (r *results) readTable(t table) {
 		if column == 0 || derivedColumn().MatchString(head) {
 			continue
 		}
-		name := strings.TrimSpace(strings.Replace(head, "("+labelUnit(head)+")", "", 1))
-		if countsRepeats().MatchString(name) && !allDigits(name) {
-			name = ""
+		side, part := strings.TrimSpace(strings.Replace(head, "("+labelUnit(head)+")", "", 1)), t
+		if countsRepeats().MatchString(side) && !allDigits(side) { // the columns are runs, so the caption is the side
+			side, part.caption = t.caption, ""
 		}
-		r.readColumn(t, column, name, mark)
+		r.readColumn(part, column, side, mark)
 	}
 }
 
@@ -108,7 +174,10 @@ func (r *results) readColumn(t table, column int, side string, mark figure.Decim
 	var times processFigures
 	flushTimes := func() {
 		if times.wall.present() {
-			r.addInColumn(side, r.seriesOf(seriesKey{kind: commandSeries}, timeInstrument), times.readings()...)
+			r.addInColumn(
+				side,
+				r.seriesOf(seriesKey{kind: commandSeries, name: t.caption}, timeInstrument),
+				times.readings()...)
 		}
 		times = processFigures{}
 	}
@@ -118,7 +187,7 @@ func (r *results) readColumn(t table, column int, side string, mark figure.Decim
 		read, err := figure.Read(text, unit, mark)
 		n := number{value: read.Value, step: read.Step}
 		switch name := strings.ToLower(label); {
-		case derivedColumn().MatchString(label) && labelUnit(label) == "" && !looksLikeName(label):
+		case label == "", derivedColumn().MatchString(label) && labelUnit(label) == "" && !looksLikeName(label):
 		case err != nil:
 			r.skipAt(row.line, record.WarnIncompleteResult, fmt.Sprintf("%s under %s is not one figure, or its comma "+
 				"could be read two ways", quote(text), quote(commandName(t.header.cells[column]))))
@@ -130,16 +199,27 @@ func (r *results) readColumn(t table, column int, side string, mark figure.Decim
 		case name == "sys":
 			times.sys = n
 		default:
-			name = commandName(strings.TrimSpace(unitInLabel().ReplaceAllStringFunc(label, withoutUnit)))
-			if countsRepeats().MatchString(name) {
-				name = "runs"
-			}
-			s := r.seriesOf(seriesKey{kind: catalogueSeries, name: "table/" + name + " " + figure.BaseUnit(unit)}, tableInstrument)
-			s.spec.Name = "table/" + name
-			r.addInColumn(side, s, reading{r.metricOfUnit(label, unit), n})
+			name = "table/" + t.nameOf(label)
+			key := seriesKey{kind: catalogueSeries, name: name + " " + figure.BaseUnit(unit)}
+			s := r.seriesOf(key, tableInstrument)
+			s.spec.Name = name
+			r.addInColumn(side, s, reading{r.metricOf(label, unit, t.stated), n})
 		}
 	}
 	flushTimes()
+}
+
+// nameOf is a row's label without its unit and direction, and with the table's caption.
+func (t table) nameOf(label string) string {
+	name := unitInLabel().ReplaceAllStringFunc(label, withoutUnit)
+	name = strings.TrimSpace(strings.ReplaceAll(statesDirection().ReplaceAllString(name, ""), "()", ""))
+	if countsRepeats().MatchString(name) {
+		name = "runs"
+	}
+	if t.caption != "" {
+		name += ", " + t.caption
+	}
+	return commandName(name)
 }
 
 // looksLikeName tells "git diff" from a row that is only "diff".
@@ -182,8 +262,26 @@ func (t table) unitOf(row tableRow, column int) string {
 	return ""
 }
 
+// metricOf believes a direction in the label. One stated for the whole file must not be at odds with the unit.
+func (r *results) metricOf(label, unit string, stated record.Direction) record.Metric {
+	m := metricOfUnit(label, unit)
+	switch own := directionIn(label); {
+	case own != "":
+		m.Better, m.DirectionUnknown = own, false
+	case stated != "" && m.DirectionUnknown:
+		m.Better, m.DirectionUnknown = stated, false
+	case stated != "" && stated != m.Better:
+		m.DirectionUnknown = true
+	}
+	if m.DirectionUnknown {
+		r.warn(record.WarnAssumedDirection, "It is not clear which way is better for %s, so that gets no verdict. "+
+			"Add \"higher is better\" or \"lower is better\" to its label.", quote(commandName(label)))
+	}
+	return m
+}
+
 // metricOfUnit takes less time and more speed for better, and knows no other direction.
-func (r *results) metricOfUnit(label, unit string) record.Metric {
+func metricOfUnit(label, unit string) record.Metric {
 	switch base := figure.BaseUnit(unit); {
 	case base == bench.Latency.Unit || base == "s" && strings.Contains(strings.ToLower(label), "latency"):
 		return record.Metric{Name: bench.Latency.Name, Unit: base, Better: record.Lower}
@@ -194,8 +292,6 @@ func (r *results) metricOfUnit(label, unit string) record.Metric {
 	case isOneOf(strings.ToLower(base), "op/s", "req/s", "requests/s", "events/s", "iops", "tps", "qps", "rps", "fps"):
 		return record.Metric{Name: bench.Rate.Name, Unit: base, Better: record.Higher}
 	default:
-		r.warn(record.WarnAssumedDirection, "The table does not say which way is better for %s, so that gets no verdict. "+
-			"A unit of time or speed in its label would.", quote(commandName(label)))
 		return record.Metric{Name: "value", Unit: base, Better: record.Lower, DirectionUnknown: true}
 	}
 }

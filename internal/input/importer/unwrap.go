@@ -12,7 +12,9 @@ func lazyRegexp(expression string) func() *regexp.Regexp {
 
 var (
 	// wrapping is what mail, Markdown and HTML put around a line.
-	wrapping = lazyRegexp("^(?:>+(?: |$)|[-*•|] |`+|\\*\\*|<(?:pre|code)>)+|(?: \\||`+|\\*\\*|</(?:pre|code)>|<br ?/?>)+$")
+	wrapping = lazyRegexp(
+		"^(?:>+(?: |$)|[-*•|] |`+|\\*\\*|<(?:pre|code)>)+|(?: \\||`+|\\*\\*|</(?:pre|code)>|<br ?/?>)+$",
+	)
 	// annotated captures a result, and the remark that somebody added after it.
 	annotated = lazyRegexp(`^(.* cpu \S+ total)[ ,;.]+(.*)$|` +
 		`^((?:real|user|sys) \d\S*|[\d.,]+ (?:usecs/op|ops/sec|[KMG]B/sec|seconds user|seconds sys)|` +

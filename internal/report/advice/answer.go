@@ -50,6 +50,11 @@ func loneSide(r *report.Report) string {
 
 func comparisonClause(r *report.Report, all findings) string {
 	base, compared := r.Sides[0].Name, all.where(finding.compared)
+	if len(compared) == 0 && all.any(func(f finding) bool { return f.row.DirectionUnknown && f.cell.Change != nil }) {
+		return "There is no verdict on " + otherSides(
+			r,
+		) + " against " + base + ", since it is not known which way is better"
+	}
 	if len(compared) == 0 {
 		return "Nothing could be compared, since no benchmark has comparable results on both " + base + " and " +
 			otherSides(r)
@@ -171,6 +176,12 @@ func caveats(r *report.Report, all findings) []string {
 		if len(s.Dropped) > 0 {
 			out = append(out, fmt.Sprintf("%d of the %d hosts of %s failed", len(s.Dropped), s.Hosts, s.Name))
 		}
+	}
+	if r.Warns(record.WarnHostsUnpaired) {
+		out = append(out, "hosts that were on only one side are left out")
+	}
+	if r.Warns(record.WarnDifferentCommands) {
+		out = append(out, "the sides may have run different commands")
 	}
 	compared := all.where(finding.compared)
 	left := distinctLabels(all.where(func(f finding) bool { return !f.compared() && !f.failed() }))

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"os"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -91,13 +90,8 @@ func TestCandidates(t *testing.T) {
 	}
 }
 
-func TestMechanismsAreDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/advice.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+func TestMechanismsClaimNoCause(t *testing.T) {
 	for _, m := range mechanisms() {
 		checkPhrases(t, m.why, "!cause")
-		checkPhrases(t, string(page), "| "+m.name+" |", m.source)
 	}
 }

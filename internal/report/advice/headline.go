@@ -16,7 +16,7 @@ import (
 // longestHeadline leaves room for wrapping in two lines of 80 columns.
 const longestHeadline = 140
 
-var example = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \(most of all [^)]*\)`) })
+var example = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \(most of all .*?[%×]\)`) })
 
 func fits(text string) bool { return utf8.RuneCountInString(text) <= longestHeadline }
 
@@ -146,11 +146,15 @@ func alerts(r *report.Report, all findings) (out []string) {
 	if all.any(finding.failed) {
 		out = append(out, "some work failed")
 	}
+	if r.Warns(record.WarnHostsUnpaired) {
+		out = append(out, "some hosts are left out")
+	}
 	if all.any(func(f finding) bool { return f.compared() && f.cell.Provisional && f.signal != unsettled }) ||
 		r.Warns(record.WarnInterrupted) {
 		out = append(out, "provisional")
 	}
-	if r.Warns(record.WarnInstrumentsDiffer) || r.Warns(record.WarnCarryOver) {
+	if r.Warns(record.WarnInstrumentsDiffer) || r.Warns(record.WarnCarryOver) ||
+		r.Warns(record.WarnDifferentCommands) {
 		out = append(out, "may be unsound")
 	}
 	return out

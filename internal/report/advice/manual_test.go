@@ -45,7 +45,10 @@ func benchmarksWith(match func(bench.Traits) bool) (names []string) {
 	familyOf := func(b bench.Benchmark) string { return strings.Split(b.Name, "/")[0] }
 	matches := func(b bench.Benchmark) bool { return match(bench.TraitsOf(record.Spec{Name: b.Name})) }
 	for _, b := range bench.All() {
-		family := slices.DeleteFunc(bench.All(), func(other bench.Benchmark) bool { return familyOf(other) != familyOf(b) })
+		family := slices.DeleteFunc(
+			bench.All(),
+			func(other bench.Benchmark) bool { return familyOf(other) != familyOf(b) },
+		)
 		switch {
 		case len(family) > 1 && len(slices.DeleteFunc(family, matches)) == 0:
 			names = append(names, familyOf(b)+"/*")
@@ -87,9 +90,9 @@ func mechanismTable() [][]string {
 		} else if len(missed) < len(reached) {
 			reach = "all but " + strings.Join(missed, ", ")
 		}
-		keys := slices.Clone(m.facts)
+		keys := []string(m.facts)
 		if len(keys) > mostFacts {
-			keys = append(keys[:1], "and others")
+			keys = []string{keys[0] + " and others"}
 		}
 		rows = append(rows, []string{m.name, strings.Join(keys, ", "), reach, m.source})
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/text/units"
@@ -15,12 +16,17 @@ import (
 // trendAnswer names the largest of the latest steps, and what changed there.
 func trendAnswer(r *report.Report) string {
 	recordings := r.Sides[0].Recordings + 1
-	clauses := []string{fmt.Sprintf("No step shows in %d recordings of %s", recordings, benchmarks(len(r.Benchmarks())))}
+	clauses := []string{
+		fmt.Sprintf("No step shows in %d recordings of %s", recordings, benchmarks(len(r.Benchmarks()))),
+	}
 	switch {
 	case recordings < stats.MinHistory:
 		clauses[0] = fmt.Sprintf("Finding a step takes %d recordings, and there are %d", stats.MinHistory, recordings)
 	case len(r.Steps) > 0:
-		clauses = stepClauses(r.Steps)
+		clauses = stepClauses(r)
+	}
+	if r.Warns(record.WarnGradualChange) {
+		clauses = append(clauses, "some results have moved gradually")
 	}
 	if failed := distinctLabels(findingsOf(r, 1).where(finding.failed)); len(failed) > 0 {
 		clauses = append(clauses, inWords(failed)+" failed in the newest")
@@ -28,7 +34,18 @@ func trendAnswer(r *report.Report) string {
 	return strings.Join(clauses, "; ") + "."
 }
 
-func stepClauses(steps []report.Step) []string {
+// standingClause says where the newest recording stands, if a step would suggest otherwise.
+func standingClause(r *report.Report, s report.Step) string {
+	for _, f := range findingsOf(r, 1).where(func(f finding) bool { return f.moved() && !f.single }).largestFirst() {
+		if f.cell.Verdict != s.Verdict && (f.signal == regressed || f.row.Label == s.Bench) {
+			return fmt.Sprintf("The newest recording is %s than its past (%s, %s)", f.cell.Verdict, f, f.cell.Note)
+		}
+	}
+	return ""
+}
+
+func stepClauses(r *report.Report) []string {
+	steps := r.Steps
 	last := steps[len(steps)-1].Index
 	latest := slices.DeleteFunc(slices.Clone(steps), func(s report.Step) bool { return s.Index != last })
 	s := slices.MaxFunc(latest, func(x, y report.Step) int {
@@ -40,6 +57,9 @@ func stepClauses(steps []report.Step) []string {
 		text += ", along with " + briefChanges(s.Facts)
 	}
 	clauses := []string{text}
+	if standing := standingClause(r, s); standing != "" {
+		clauses = []string{standing, text}
+	}
 	if s.Provisional {
 		clauses = append(clauses, "only the newest recording shows it so far")
 	}

@@ -69,6 +69,8 @@ func analyze(recordings []*record.Recording, o Options) *analyzer {
 	a.rankSides()
 	a.describeTurns()
 	a.warnOfFleets()
+	a.warnOfUnpaired()
+	a.warnOfOtherCommands()
 	a.warnOfEnvironments()
 	a.warnOfRun()
 	a.warnOfRepeats()

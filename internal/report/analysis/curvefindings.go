@@ -90,7 +90,10 @@ func (c *curve) againstBaseline(side int) string {
 }
 
 func (c *curve) turningPoint(all []stretch) string {
-	proven := slices.DeleteFunc(slices.Clone(all), func(s stretch) bool { return !s.differs() && s.verdict != stats.Same })
+	proven := slices.DeleteFunc(
+		slices.Clone(all),
+		func(s stretch) bool { return !s.differs() && s.verdict != stats.Same },
+	)
 	between := func(from, to stretch) string { return "between " + c.at(from.last) + " and " + c.points[to.first].at }
 	differing := slices.DeleteFunc(slices.Clone(proven), func(s stretch) bool { return !s.differs() })
 	for i := 1; i < len(differing); i++ {

@@ -92,7 +92,8 @@ func (c *curve) varies(param string) bool {
 	return slices.ContainsFunc(c.points, func(p curvePoint) bool { return p.rows[0].Params[param] != first })
 }
 
-// shown returns the row that is drawn. With more threads each gets slower, so it is the rate of all that says what they buy.
+// shown returns the row that is drawn. With more threads each
+// gets slower, so it is the rate of all that says what they buy.
 func (c *curve) shown() report.Row {
 	rows := c.points[0].rows
 	if rows[0].Metric == bench.Latency.Name && c.varies("threads") && !rows[0].Spec().IsCommand() {

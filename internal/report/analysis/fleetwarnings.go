@@ -129,3 +129,22 @@ func setApart(odd facts.Set, all []facts.Set) []facts.Difference {
 		return d.NoEffect != "" || 2*differing[d.Key] >= len(all)
 	})
 }
+
+// warnOfUnpaired says how many hosts a paired comparison leaves out.
+func (a *analyzer) warnOfUnpaired() {
+	for _, row := range a.Rows {
+		for side, cell := range row.Sides {
+			if !row.Primary || !cell.PairedHosts {
+				continue
+			}
+			c := a.newComparison(a.groupOf[row.Label], side, record.Metric{Name: row.Metric, Better: row.Better})
+			pairs, _, _ := c.hostsCompared(c.measured())
+			base, other := len(c.base.hosts(c.measured(), c.average)), len(c.other.hosts(c.measured(), c.average))
+			if base > len(pairs) || other > len(pairs) {
+				a.warnf(record.WarnHostsUnpaired, "Only the %d hosts that were measured on both sides count, of %d on "+
+					"%s and %d on %s. `osdelta report` on a side's own record shows them all.",
+					len(pairs), base, a.Sides[0].Name, other, cell.Name)
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ type history struct {
 	points []historyPoint
 	// last is its cell in the newest recording, with or without a value, or nil.
 	last *report.Cell
+	// hostsChanged says that followHosts has replaced the values of points.
+	hostsChanged bool
 }
 
 type historyPoint struct {
@@ -72,7 +75,10 @@ func gatherHistories(each []*analyzer) (all []*history) {
 	first := func(h *history) int {
 		return slices.IndexFunc(all, func(o *history) bool { return o.row.Label == h.row.Label })
 	}
-	return slices.SortedStableFunc(slices.Values(all), func(x, y *history) int { return cmp.Compare(first(x), first(y)) })
+	return slices.SortedStableFunc(
+		slices.Values(all),
+		func(x, y *history) int { return cmp.Compare(first(x), first(y)) },
+	)
 }
 
 // dropUnlike keeps the points that measured what the latest did, and says how the others differed.
@@ -83,6 +89,36 @@ func (h *history) dropUnlike() (why string) {
 		return differs != ""
 	})
 	return why
+}
+
+// followHosts keeps a host that joins or leaves a fleet from passing for a step. Going back from the
+// latest point, each differs from the next as the hosts that they share do, if those are at least half.
+func (h *history) followHosts() {
+	byHost := func(p historyPoint) map[string]float64 {
+		logs := map[string]float64{}
+		for _, host := range p.runs.hosts(record.LogOf(h.row.Metric), bench.AverageOf(h.spec, h.metric())) {
+			logs[host.runs[0].rec.HostOf(host.runs[0].member)] = host.Mean
+		}
+		return logs
+	}
+	measured := h.measuredLogs()
+	for i := len(h.points) - 2; i >= 0 && h.points[len(h.points)-1].runs.isFleet(); i-- {
+		earlier, later := byHost(h.points[i]), byHost(h.points[i+1])
+		var moves []float64
+		for _, host := range slices.Sorted(maps.Keys(earlier)) {
+			if level, shared := later[host]; shared {
+				moves = append(moves, level-earlier[host])
+			}
+		}
+		move := measured[i+1] - measured[i]
+		if len(moves) < max(len(earlier), len(later)) {
+			h.hostsChanged = true
+			if len(moves) > 0 && 2*len(moves) >= min(len(earlier), len(later)) {
+				move, _ = stats.MeanSD(moves)
+			}
+		}
+		h.points[i].cell.Value = new(*h.points[i+1].cell.Value / math.Exp(move))
+	}
 }
 
 func (h *history) measuredLogs() (logs []float64) {
@@ -105,7 +141,7 @@ func (h *history) logsAtEqualSpeed() (logs []float64) {
 	if h.spec.IsCommand() {
 		c.traits.Drift = bench.ProgramDrift(runs.sprawl())
 	}
-	if !c.adjustable() {
+	if !c.adjustable() || h.hostsChanged {
 		return nil
 	}
 	read := c.atEqualSpeed(c.fitSlopes(runs))
@@ -162,7 +198,7 @@ func (h *history) public(noise float64, adjusted bool, odd []stats.Odd) report.H
 	}
 	for _, p := range h.points {
 		level := report.Level{Value: *p.cell.Value, Low: *p.cell.Value, High: *p.cell.Value}
-		if own := levelOf(p.runs.level(h.metric())); own != nil {
+		if own := levelOf(p.runs.level(h.metric())); own != nil && !h.hostsChanged {
 			level = *own
 		}
 		out.Points = append(out.Points, report.HistoryPoint{Index: p.index, Date: p.date, Level: level})

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -115,9 +116,14 @@ func summariseHosts(c *report.Cell, hosts []host) {
 		return
 	}
 	var logs []float64
+	seen := map[string]int{}
 	for _, h := range hosts {
+		name := h.name()
+		if seen[name]++; seen[name] > 1 { // each batch numbers its hosts from 1
+			name += fmt.Sprintf(" of recording %d", seen[name])
+		}
 		logs = append(logs, h.Mean)
-		c.ByHost = append(c.ByHost, report.HostValue{Host: h.name(), Value: math.Exp(h.Mean)})
+		c.ByHost = append(c.ByHost, report.HostValue{Host: name, Value: math.Exp(h.Mean)})
 	}
 	mean, sd := stats.MeanSD(logs)
 	c.Hosts, c.Value = len(hosts), new(math.Exp(mean))
@@ -126,7 +132,8 @@ func summariseHosts(c *report.Cell, hosts []host) {
 	}
 }
 
-// hostsCounted returns the hosts behind a side's value. Two sides count only their pairs, so that the values give the change.
+// hostsCounted returns the hosts behind a side's value. Two sides count only
+// their pairs, so that the values give the change.
 func (a *analyzer) hostsCounted(g group, side int, m record.Metric) []host {
 	if len(g) != 2 || len(g[0]) == 0 || len(g[1]) == 0 {
 		return g[side].hosts(record.LogOf(m.Name), bench.AverageOf(g.first().spec(), m))

@@ -24,10 +24,17 @@ type simulatedFleet struct {
 }
 
 func (f simulatedFleet) record(random *rand.Rand) *record.Recording {
-	rec := &record.Recording{Header: record.Header{Interleaved: true}, Facts: map[string]facts.Set{}, End: &record.End{}}
+	rec := &record.Recording{
+		Header: record.Header{Interleaved: true},
+		Facts:  map[string]facts.Set{},
+		End:    &record.End{},
+	}
 	for i := range f.benchmarks {
 		spec := record.Spec{Name: "syscall/basic", Version: 2}.With("threads", fmt.Sprint(1+i*100))
-		rec.Benches = append(rec.Benches, record.Bench{ID: fmt.Sprint(i), Spec: spec, Metrics: []record.Metric{bench.Wall}})
+		rec.Benches = append(
+			rec.Benches,
+			record.Bench{ID: fmt.Sprint(i), Spec: spec, Metrics: []record.Metric{bench.Wall}},
+		)
 	}
 	luck := map[string]float64{}
 	for side, group := range []string{"old", "new"} {
@@ -47,8 +54,15 @@ func (f simulatedFleet) record(random *rand.Rand) *record.Recording {
 					if side == 1 && i == 0 {
 						value *= 1 + f.change
 					}
-					rec.Samples = append(rec.Samples,
-						&record.Sample{Side: s.Name, Bench: b.ID, Round: round, Values: record.Values{bench.Wall.Is(value)}})
+					rec.Samples = append(
+						rec.Samples,
+						&record.Sample{
+							Side:   s.Name,
+							Bench:  b.ID,
+							Round:  round,
+							Values: record.Values{bench.Wall.Is(value)},
+						},
+					)
 				}
 			}
 		}

@@ -45,10 +45,10 @@ func (s *stepSearch) run(finder *stats.StepFinder, eventful []bool, alpha float6
 		isKept := func(kept stats.Step) bool { return kept.Earliest <= step.Latest && step.Earliest <= kept.Latest }
 		// Another CPU or governor is a real change, and not the machine's luck.
 		newMachine := len(speedFacts(s.points[step.Earliest-1].facts, s.points[step.Latest].facts)) > 0
-		switch real := newMachine || s.shows(atEqualSpeed, step); {
-		case real && !slices.ContainsFunc(s.steps, isKept):
+		switch isReal := newMachine || s.shows(atEqualSpeed, step); {
+		case isReal && !slices.ContainsFunc(s.steps, isKept):
 			s.steps = append(s.steps, step)
-		case !real && (!s.adjusted || !slices.ContainsFunc(s.steps, isKept)):
+		case !isReal && (!s.adjusted || !slices.ContainsFunc(s.steps, isKept)):
 			s.steps = slices.DeleteFunc(slices.Clone(s.steps), isKept)
 			s.machineSteps = append(s.machineSteps, step)
 		}
@@ -111,7 +111,7 @@ func (s *stepSearch) judgeNewest(cell *report.Cell) {
 	}
 	delta := math.Log1p(s.margin)
 	moved := math.Abs(mean) > delta && (low > 0 || high < 0)
-	if !moved {
+	if len(recent) == 0 {
 		mean = s.breaks.Newest.Mean
 		low, high = s.breaks.Newest.Interval(stats.Alpha)
 	}
@@ -127,4 +127,20 @@ func (s *stepSearch) judgeNewest(cell *report.Cell) {
 	default:
 		cell.Verdict = stats.Inconclusive
 	}
+}
+
+// gradualChange is how far the history has come apart from its steps, if that is well beyond its noise and the margin.
+func (s *stepSearch) gradualChange() (float64, bool) {
+	const atEachEnd, noises, margins = 3, 5, 3
+	logs := s.measuredLogs()
+	if len(logs) < 2*atEachEnd {
+		return 0, false
+	}
+	for _, step := range slices.Concat(s.steps, s.machineSteps) {
+		for i := step.Index; i < len(logs); i++ {
+			logs[i] -= step.Mean
+		}
+	}
+	moved := stats.Median(logs[len(logs)-atEachEnd:]) - stats.Median(logs[:atEachEnd])
+	return share(moved), math.Abs(moved) > max(noises*noiseOf(logs), margins*math.Log1p(s.margin))
 }

@@ -30,8 +30,14 @@ func Trend(recordings []*record.Recording, o Options) *report.Report {
 	newest := each[len(each)-1]
 	t := &analyzer{
 		Report: &report.Report{
-			Schema: report.Schema, Margin: newest.Margin, Command: o.Command, Sides: sidesOfHistory(each),
-			Differences: []facts.Difference{}, Rows: []report.Row{}, Steps: []report.Step{}, Warnings: []record.Warning{},
+			Schema:      report.Schema,
+			Margin:      newest.Margin,
+			Command:     o.Command,
+			Sides:       sidesOfHistory(each),
+			Differences: []facts.Difference{},
+			Rows:        []report.Row{},
+			Steps:       []report.Step{},
+			Warnings:    []record.Warning{},
 		},
 		warned: map[record.Warning]bool{},
 	}
@@ -46,8 +52,19 @@ func Trend(recordings []*record.Recording, o Options) *report.Report {
 	events := map[[2]*record.Recording]bool{}
 	for _, h := range histories {
 		if why := h.dropUnlike(); why != "" {
-			t.warnf(record.WarnIdentityDiffers, "Earlier recordings measured %s with %s, and are left out of its history.",
-				h.row.Label, why)
+			t.warnf(
+				record.WarnIdentityDiffers,
+				"Earlier recordings measured %s with %s, and are left out of its history.",
+				h.row.Label,
+				why,
+			)
+		}
+		if h.followHosts(); h.hostsChanged {
+			t.warnf(
+				record.WarnHostsChanged,
+				"The hosts are not the same in every recording. The history goes by those that "+
+					"neighbouring recordings share, where they share half.",
+			)
 		}
 		s := &stepSearch{history: h, margin: cmp.Or(h.row.Margin, t.Margin)}
 		s.run(&finder, h.eventful(events), stats.Alpha/float64(t.families.Size(h.spec.IsCommand())))
@@ -94,8 +111,23 @@ func (a *analyzer) addHistory(s *stepSearch, newestIndex int) {
 		machine = append(machine, units.Rounded(share(step.Mean), 1)+" at "+report.When(at.index, at.date))
 	}
 	if len(machine) > 0 {
-		a.warnf(record.WarnMachineSpeedDiffers, "%s moved by %s, and so did the machine's own speed. That counts as no "+
-			"step: check power settings, heat and the host's other load.", s.row.Label, strings.Join(machine, " and "))
+		a.warnf(
+			record.WarnMachineSpeedDiffers,
+			"%s moved by %s, and so did the machine's own speed. That counts as no "+
+				"step: check power settings, heat and the host's other load.",
+			s.row.Label,
+			strings.Join(machine, " and "),
+		)
+	}
+	if drift, ok := s.gradualChange(); ok {
+		a.warnf(
+			record.WarnGradualChange,
+			"%s has moved by %s since %s without a step. That may be the machine's drift "+
+				"or many small changes, and it gets no verdict.",
+			s.row.Label,
+			units.Rounded(drift, 0),
+			report.When(s.points[0].index, s.points[0].date),
+		)
 	}
 	a.Rows = append(a.Rows, s.newestAgainstPast(newestIndex))
 }

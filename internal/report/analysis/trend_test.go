@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
+	"github.com/osdelta/osdelta/internal/report/advice"
 	"github.com/osdelta/osdelta/internal/report/analysis"
 	"github.com/osdelta/osdelta/internal/stats"
 )
@@ -127,5 +129,60 @@ func TestAStepInTheMachinesOwnSpeedIsNone(t *testing.T) {
 	}
 	if r := trend(false); len(r.Steps) != 1 {
 		t.Errorf("steps %+v on a steady machine", r.Steps)
+	}
+}
+
+func TestAHostThatJoinsIsNoStep(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	recordings := nights(make([]float64, 12), 12)
+	for night, rec := range recordings {
+		speeds := []float64{1, 1.1, 0.9}
+		if night >= 8 {
+			speeds = append(speeds, 3)
+		}
+		like := *rec.Samples[0]
+		rec.Sides, rec.Samples = nil, nil
+		for i, speed := range speeds {
+			name := fmt.Sprint("web#", i+1)
+			rec.Sides = append(rec.Sides,
+				record.Side{Name: name, Address: name, Member: record.Member{Of: "web", Host: i + 1}})
+			for round := 1; round <= 3; round++ {
+				value := record.Metric{Name: like.Values[0].Metric}.Is(speed * (1 + 0.01*random.NormFloat64()))
+				rec.Samples = append(rec.Samples,
+					&record.Sample{Side: name, Bench: like.Bench, Round: round, Values: record.Values{value}})
+			}
+		}
+	}
+	if r := analysis.Trend(recordings, analysis.Options{}); len(r.Steps) > 0 || !r.Warns(record.WarnHostsChanged) {
+		t.Errorf("steps %v, warnings %v", r.Steps, r.Warnings)
+	}
+}
+
+func TestTheNewestRecordingAgainstItsPast(t *testing.T) {
+	trend := func(level func(night int) float64) *report.Report {
+		random := rand.New(rand.NewPCG(3, 3))
+		logs := stepped(random, 16, 0, 0)
+		for night := range logs {
+			logs[night] = logs[night]/2 + math.Log(level(night))
+		}
+		r := analysis.Trend(nights(logs, 16), analysis.Options{})
+		advice.Add(r)
+		return r
+	}
+	rose := func(lately float64) func(int) float64 {
+		return func(night int) float64 { return []float64{1, 2, lately}[max(night-7, 0)/3] }
+	}
+	if r := trend(rose(1.5)); !strings.HasPrefix(r.Headline, "The newest recording is worse") {
+		t.Errorf("a step that is half undone has the headline %q", r.Headline)
+	}
+	if cell := trend(rose(1)).Rows[0].Sides[1]; math.Abs(*cell.Change) > 0.03 || cell.Verdict == stats.Worse {
+		t.Errorf("a step that is undone leaves %+.2f, %s", *cell.Change, cell.Verdict)
+	}
+	if r := trend(
+		func(night int) float64 { return math.Pow(1.03, float64(night)) },
+	); !r.Warns(
+		record.WarnGradualChange,
+	) {
+		t.Errorf("a steady decline has the warnings %v", r.Warnings)
 	}
 }

@@ -327,3 +327,13 @@ func (a *analyzer) warnOfSteal(rec *record.Recording) {
 			"which slows them and widens intervals. Measure when the host is quieter.", 100*stolen/elapsed)
 	}
 }
+
+// warnOfOtherCommands is for logs whose prompts show that a program was run in two ways.
+func (a *analyzer) warnOfOtherCommands() {
+	for _, d := range a.Differences {
+		if program, ok := strings.CutPrefix(d.Key, facts.CommandPrefix); ok && !slices.Contains(d.Values, "") {
+			a.warnf(record.WarnDifferentCommands, "The sides ran %s with different arguments, which alone can "+
+				"explain a change.", program)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/osdelta/osdelta/internal/bench"
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/text/term"
 )
@@ -58,10 +59,10 @@ func writeGoResults(w *bufio.Writer, name string, b benchmark, side int) {
 	for i, row := range b {
 		units[i] = goUnit(row)
 	}
-	for _, sample := range b[0].Sides[side].Samples {
+	for _, values := range goSamples(b, side) {
 		var measurements []string
 		for i, row := range b {
-			if value, ok := sample.Values.Get(row.Metric); ok {
+			if value, ok := values.Get(row.Metric); ok {
 				measurements = append(measurements, exactNumber(value)+" "+units[i])
 			}
 		}
@@ -69,6 +70,26 @@ func writeGoResults(w *bufio.Writer, name string, b benchmark, side int) {
 			fmt.Fprintf(w, "%s\t1\t%s\n", name, strings.Join(measurements, "\t"))
 		}
 	}
+}
+
+// goSamples has one for each host of a fleet, since a reader takes all lines to be independent.
+func goSamples(b benchmark, side int) (all []record.Values) {
+	hosts := b[0].Sides[side].ByHost
+	if len(hosts) < 2 {
+		for _, sample := range b[0].Sides[side].Samples {
+			all = append(all, sample.Values)
+		}
+		return all
+	}
+	all = make([]record.Values, len(hosts))
+	for _, row := range b {
+		if byHost := row.Sides[side].ByHost; len(byHost) == len(hosts) {
+			for i, h := range byHost {
+				all[i] = append(all[i], record.Metric{Name: row.Metric}.Is(h.Value))
+			}
+		}
+	}
+	return all
 }
 
 // goNames returns each benchmark's goName, with #2, #3 and so on added to keep them distinct.

@@ -18,7 +18,9 @@ import (
 // writeCSV writes a line for each good sample and metric, of one side or of all.
 func writeCSV(w *bufio.Writer, r *report.Report, onlySide string) error {
 	out := csv.NewWriter(w)
-	heads := []string{"side", "bench", "metric", "unit", "sample", "round", "value", "recording", "host", "date"}
+	heads := []string{
+		"side", "bench", "metric", "unit", "sample", "round", "value", "recording", "host", "date", "better",
+	}
 	if err := out.Write(heads); err != nil {
 		return err
 	}
@@ -37,10 +39,19 @@ func writeCSV(w *bufio.Writer, r *report.Report, onlySide string) error {
 }
 
 // writeCSVSamples writes one side's values of one metric.
-func writeCSVSamples(out *csv.Writer, row report.Row, side report.Cell, origins map[*record.Sample]report.Origin) error {
+func writeCSVSamples(
+	out *csv.Writer,
+	row report.Row,
+	side report.Cell,
+	origins map[*record.Sample]report.Origin,
+) error {
 	labels := []string{side.Name, row.Label, row.Metric, row.Unit}
 	for i, label := range labels {
 		labels[i] = escapeFormulas(label)
+	}
+	better := []string{string(row.Better)}
+	if row.DirectionUnknown {
+		better[0] = ""
 	}
 	for i, sample := range side.Samples {
 		value, ok := sample.Values.Get(row.Metric)
@@ -54,7 +65,7 @@ func writeCSVSamples(out *csv.Writer, row report.Row, side report.Cell, origins 
 		if !from.Date.IsZero() {
 			origin[2] = from.Date.UTC().Format(time.RFC3339)
 		}
-		if err := out.Write(slices.Concat(labels, numbers, origin)); err != nil {
+		if err := out.Write(slices.Concat(labels, numbers, origin, better)); err != nil {
 			return err
 		}
 	}

@@ -55,7 +55,10 @@ func TestCSVHoldsEverySampleExactly(t *testing.T) {
 	}
 
 	lines := csvLines(t, run.report(), Options{})
-	if header := strings.Join(lines[0], ","); header != "side,bench,metric,unit,sample,round,value,recording,host,date" {
+	if header := strings.Join(
+		lines[0],
+		",",
+	); header != "side,bench,metric,unit,sample,round,value,recording,host,date,better" {
 		t.Errorf("header: %s", header)
 	}
 	body := lines[1:]

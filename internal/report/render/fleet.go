@@ -45,8 +45,12 @@ func hostNotes(r *report.Report, benches []benchmark) []string {
 		return nil
 	}
 	var counts []string
-	for _, s := range r.Sides {
-		counts = append(counts, units.Count(max(s.Hosts, 1)-len(s.Dropped))+" on "+s.Name)
+	for side, s := range r.Sides {
+		counted := 1
+		for _, b := range benches {
+			counted = max(counted, b[0].Sides[side].Hosts)
+		}
+		counts = append(counts, units.Count(counted)+" on "+s.Name)
 	}
 	note := "Each host counts once (" + all(counts) + "), and a value is the geometric mean of the hosts."
 	isPaired := func(c report.Cell) bool { return c.PairedHosts }
@@ -108,7 +112,10 @@ func describeOddHost(h report.OddHost) string {
 
 // bestFirst orders a cell's hosts.
 func bestFirst(metric report.Row, c report.Cell) []report.HostValue {
-	hosts := slices.SortedFunc(slices.Values(c.ByHost), func(x, y report.HostValue) int { return cmp.Compare(x.Value, y.Value) })
+	hosts := slices.SortedFunc(
+		slices.Values(c.ByHost),
+		func(x, y report.HostValue) int { return cmp.Compare(x.Value, y.Value) },
+	)
 	if metric.Better == record.Higher {
 		slices.Reverse(hosts)
 	}

@@ -107,7 +107,10 @@ func marginNotes(benches []benchmark) (notes []string) {
 		}
 	}
 	for _, margin := range labels.keys {
-		notes = append(notes, "For "+series(labels.members[margin], 5)+", same means within ±"+units.Percent(margin, 2)+".")
+		notes = append(
+			notes,
+			"For "+series(labels.members[margin], 5)+", same means within ±"+units.Percent(margin, 2)+".",
+		)
 	}
 	return notes
 }

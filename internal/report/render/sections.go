@@ -19,7 +19,13 @@ const (
 // reportDocument is the one list of a report's sections, for every format that people read.
 func reportDocument(r *report.Report, o Options, m medium) document {
 	if r.IsTrend() {
-		return document{answerSection(r, m), stepsSection(r), newestSection(r), historySection(r, m), warningsSection(r)}
+		return document{
+			answerSection(r, m),
+			stepsSection(r),
+			newestSection(r),
+			historySection(r, m),
+			warningsSection(r),
+		}
 	}
 	// First the answer, then why, then the detail. A short table of results is part of the answer.
 	d := document{answerSection(r, m), causesSection(r), rankingSection(r)}

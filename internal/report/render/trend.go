@@ -108,7 +108,9 @@ func newestSection(r *report.Report) section {
 		if newest.Note != "" {
 			notes.add(newest.Note, label)
 		}
-		line := append([]cell{{Text: label}, {Text: sparkline(r.Histories[i]), Tone: quiet}, valueCell(metric, 1)}, compared...)
+		line := append(
+			[]cell{{Text: label}, {Text: sparkline(r.Histories[i]), Tone: quiet}, valueCell(metric, 1)},
+			compared...)
 		t.Rows = append(t.Rows, row{Cells: line, Notes: troubles(metric)})
 		adjusted = adjusted || r.Histories[i].AtEqualSpeed
 	}
@@ -116,9 +118,13 @@ func newestSection(r *report.Report) section {
 		return s
 	}
 	s.add(block{Table: t.tidy()})
-	s.say(quiet, "A change is against the level before any step in the last %d recordings. Its interval comes from the "+
-		"history's own drift. \"No step\" means that none is proven, and the interval shows what could hide.",
-		stats.RecentValues)
+	s.say(
+		quiet,
+		"A change is against the level before any step in the last %d recordings, or else against what the latest "+
+			"ones lead one to expect. Its interval comes from the history's own drift. \"No step\" means that none is "+
+			"proven, and the interval shows how large a one could hide.",
+		stats.RecentValues,
+	)
 	if adjusted {
 		s.say(quiet, "Where it made a history steadier, the machine's own speed was taken out of the changes.")
 	}

@@ -66,14 +66,18 @@ func startCluster(t *testing.T) *cluster {
 	c.start("kube-controller-manager",
 		append(common, "--controllers=job,garbagecollector,ttl-after-finished,serviceaccount")...)
 
-	for node, pool := range map[string]string{"node-a1": "a", "node-a2": "a", "node-a3": "a", "node-b1": "b", "node-b2": "b"} {
+	pools := map[string]string{"node-a1": "a", "node-a2": "a", "node-a3": "a", "node-b1": "b", "node-b2": "b"}
+	for node, pool := range pools {
 		c.must("POST", "/api/v1/nodes", fmt.Sprintf(`{"metadata": {"name": %q, "labels":
 			{"kubernetes.io/hostname": %[1]q, "kubernetes.io/os": "linux", "pool": %q}},
 			"status": {"allocatable": {"pods": "110"}}}`, node, pool))
 	}
 	c.kubectl("apply", "--validate=false", "--filename=../../../examples/kubernetes-role.yaml")
 	c.kubectl("create", "rolebinding", "osdelta", "--role=osdelta", "--user=user")
-	targettest.Eventually(t, func() string { return c.problem("GET", "/api/v1/namespaces/default/serviceaccounts/default", "") })
+	targettest.Eventually(
+		t,
+		func() string { return c.problem("GET", "/api/v1/namespaces/default/serviceaccounts/default", "") },
+	)
 	c.standInForKubelets()
 	return c
 }
@@ -212,7 +216,8 @@ func (c *cluster) standInForKubelets() {
 func (c *cluster) tend(p listedPod) {
 	setStatus := func(phase, state string) {
 		_, _ = c.call("PATCH", podsPath+p.Metadata.Name+"/status", fmt.Sprintf(`{"status": {"phase": %q,
-			"containerStatuses": [{"name": "osdelta", "imageID": "x@sha256:0123456789abcdef", "state": %s}]}}`, phase, state))
+			"containerStatuses": [{"name": "osdelta", "imageID": "x@sha256:0123456789abcdef",
+		"state": %s}]}}`, phase, state))
 	}
 	switch {
 	case p.Metadata.DeletionTimestamp != "":

@@ -81,7 +81,9 @@ func (f *Fleet) New(options plan.Target) (target.Target, error) {
 	h := &host{
 		fleet: f, key: key, pool: f.pools[key], replica: options.Replica, dir: options.Dir,
 		template: template{
-			namespace: options.Namespace, image: cmp.Or(options.Image, DefaultImage), runtimeClass: options.RuntimeClass,
+			namespace:    options.Namespace,
+			image:        cmp.Or(options.Image, DefaultImage),
+			runtimeClass: options.RuntimeClass,
 		},
 		placed: make(chan struct{}),
 	}

@@ -103,7 +103,9 @@ func testEviction(t *testing.T, c *cluster) {
 func compare(t *testing.T, sides ...string) (r report.Report, record string) {
 	t.Helper()
 	dir := t.TempDir()
-	args := append([]string{"compare", "--cmd", "x=true", "--rounds", "3", "--format", "json", "-o", dir + "/r"}, sides...)
+	args := append(
+		[]string{"compare", "--cmd", "x=true", "--rounds", "3", "--format", "json", "-o", dir + "/r"},
+		sides...)
 	cmd := exec.Command(targettest.Binary(t, runtime.GOARCH), args...)
 	cmd.Env = append(os.Environ(), "XDG_STATE_HOME="+dir)
 	out, err := cmd.Output()

@@ -3,8 +3,13 @@ package k8s
 import "testing"
 
 var selectors = map[string]string{
-	"pool=a": "pool=a", "z==1, a!=2": "a!=2,z=1", "kubernetes.io/arch in (b, a),!spot,gpu": "!spot,gpu,kubernetes.io/arch in (a,b)",
-	"pool=a b": "", "!a=b": "", `a="b"`: "", "a in ()": "",
+	"pool=a":                                 "pool=a",
+	"z==1, a!=2":                             "a!=2,z=1",
+	"kubernetes.io/arch in (b, a),!spot,gpu": "!spot,gpu,kubernetes.io/arch in (a,b)",
+	"pool=a b":                               "",
+	"!a=b":                                   "",
+	`a="b"`:                                  "",
+	"a in ()":                                "",
 }
 
 func TestParseSelector(t *testing.T) {

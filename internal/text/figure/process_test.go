@@ -26,8 +26,9 @@ func resultsOf(output string) (string, error) {
 var processCases = map[string]string{
 	"BenchmarkA-8 10 100 ns/op 2 allocs/op\nBenchmarkA-8 10 300 ns/op 2 allocs/op\nBenchmarkB/n-4-8 1 5 ns/op": "A: " +
 		"latency-=2e-07 allocs-=2; B/n-4: latency-=5e-09",
-	"BenchmarkA 10 100 ns/op\nBenchmarkA-2 10 50 ns/op":                       "A: latency-=1e-07; A-2: latency-=5e-08",
-	"pkg: x/a\nBenchmarkA-2 1 1 ns/op\npkg: x/b\nBenchmarkA-2 1 2 ns/op":      "x/a/A: latency-=1e-09; x/b/A: latency-=2e-09",
+	"BenchmarkA 10 100 ns/op\nBenchmarkA-2 10 50 ns/op": "A: latency-=1e-07; A-2: latency-=5e-08",
+	"pkg: x/a\nBenchmarkA-2 1 1 ns/op\npkg: x/b\nBenchmarkA-2 1 2 ns/op": "" +
+		"x/a/A: latency-=1e-09; x/b/A: latency-=2e-09",
 	"BenchmarkA-2 1 900 IOPS\nUnit hits better=higher\nBenchmarkB-2 1 3 hits": "A: IOPS?=900; B: hits+=3",
 	"4+0 records out\n4000 bytes copied, 0,5 s, 8 kB/s\n4+0 records out\n4000 bytes copied, 2.0 s, 2 kB/s": "dd: " +
 		"bandwidth+=8000; dd#2: bandwidth+=2000",
@@ -58,8 +59,9 @@ func TestFiguresOfAFailedRunDoNotCount(t *testing.T) {
 
 func TestNamesProgram(t *testing.T) {
 	for command, want := range map[string]bool{
-		"sysbench cpu run": true, "cd x && /usr/bin/fio job": true, "go test -bench=. ./...": true, "perf bench all": true,
-		"dd if=big": false, "go test ./...": false, "cat fio.log": false, "perf stat ls": false,
+		"sysbench cpu run": true, "cd x && /usr/bin/fio job": true, "go test -bench=. ./...": true,
+		"perf bench all": true,
+		"dd if=big":      false, "go test ./...": false, "cat fio.log": false, "perf stat ls": false,
 	} {
 		if got := NamesProgram(command); got != want {
 			t.Errorf("%s: got %v", command, got)

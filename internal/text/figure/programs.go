@@ -85,12 +85,18 @@ func knownPrograms() []program {
 			{pattern: `total number of events: {count}`, role: closes},
 			{pattern: `avg: {latency}`},
 			{pattern: `95th percentile: {p95}`},
+			{pattern: `Threads fairness:`},
 			{pattern: `FATAL: .*`, role: repeats, failure: "it met a fatal error"},
 		},
 	}, {
 		name:    "fio",
 		figures: []knownFigure{higher("iops", "op/s"), higher("bandwidth", "B/s"), lower("latency", "s")},
 		lines: []lineForm{
+			{
+				pattern: `.+: \(g=\d+\): rw=(?P<rw>\w+), bs=(?:\(R\) )?(?P<bs>[\w.]+)\S* .*` +
+					`ioengine=(?P<engine>\S+), iodepth=(?P<depth>\d+)`,
+				role: opens | repeats,
+			},
 			{pattern: `fio-\d+\.\d+\S*`, role: opens},
 			{pattern: `.+: \(groupid=\d+, jobs=\d+\): err= ?[1-9].*`, role: opens | repeats, failure: "a job failed"},
 			{pattern: `(?P<section>.+): \(groupid=(?P<id>\d+), jobs=\d+\): err=.*`, role: opens | repeats},
@@ -99,6 +105,7 @@ func knownPrograms() []program {
 			{pattern: `lat \((?P<unit>[num]sec)\): min=.*, avg= ?{latency}, stdev=.*`, role: repeats},
 			{pattern: `Run status group (?P<id>\d+) \(all jobs\):`, role: repeats | closes},
 			{pattern: `(?P<part>READ|WRITE|TRIM): bw={bandwidth}(?P<unit>[kKMGT]?i?B/s) .*`},
+			{pattern: `Disk stats \(read/write\):`},
 		},
 	}, {
 		name:    "stress-ng",
@@ -185,7 +192,14 @@ func knownPrograms() []program {
 	}, {
 		name: "wrk",
 		figures: []knownFigure{
-			higher("rate", "op/s"), higher("bandwidth", "B/s"), lower("latency", "s"), lower("p50", "s"), lower("p99", "s"),
+			higher(
+				"rate",
+				"op/s",
+			),
+			higher("bandwidth", "B/s"),
+			lower("latency", "s"),
+			lower("p50", "s"),
+			lower("p99", "s"),
 		},
 		binary: true,
 		lines: []lineForm{

@@ -1,6 +1,7 @@
 package figure
 
-// Read reads the figure that text starts with. unit is that of a number without one, and the result is in its base unit.
+// Read reads the figure that text starts with. unit is that of
+// a number without one, and the result is in its base unit.
 func Read(text, unit string, decimal Decimal) (Figure, error) {
 	rules := []Rule{{Pattern: `^-?([0-9][0-9.,']*)`, Unit: unit, Decimal: decimal}}
 	run := NewRun(rules)

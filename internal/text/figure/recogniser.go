@@ -275,7 +275,12 @@ func (r *openRun) nameSection(id string) {
 
 func (r *openRun) fail(reason string, line knownLine) {
 	if r.Failure == "" {
-		r.Failure = fmt.Sprintf("the figures of %s do not count, since %s: %s", r.Program, reason, excerpt(line.text, 0))
+		r.Failure = fmt.Sprintf(
+			"the figures of %s do not count, since %s: %s",
+			r.Program,
+			reason,
+			excerpt(line.text, 0),
+		)
 	}
 }
 
@@ -285,7 +290,10 @@ func (r *openRun) printout() (_ Printout, ok bool) {
 		result := Result{Part: at.String()}
 		for _, known := range r.program.figures {
 			if figure, ok := r.program.value(known, r.numbers[at]); ok {
-				result.Readings = append(result.Readings, Reading{known.name, BaseUnit(known.unit), known.better, figure})
+				result.Readings = append(
+					result.Readings,
+					Reading{known.name, BaseUnit(known.unit), known.better, figure},
+				)
 			}
 		}
 		if len(result.Readings) > 0 {
