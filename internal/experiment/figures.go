@@ -3,12 +3,12 @@ package experiment
 import (
 	"slices"
 
-	"github.com/osdelta/osdelta/internal/agent/measure"
+	"github.com/osdelta/osdelta/internal/agent/wire"
 	"github.com/osdelta/osdelta/internal/record"
 )
 
 // addFigures adds to a sample's values what a well-known program printed.
-func (s *side) addFigures(sample *record.Sample, printed []measure.Figure) {
+func (s *side) addFigures(sample *record.Sample, printed []wire.Figure) {
 	for _, f := range printed {
 		declared := record.Figure{Bench: sample.Bench, Part: s.redact.Text(f.Part), Metric: f.Metric}
 		metric := declared.Keyed()

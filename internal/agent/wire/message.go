@@ -102,3 +102,6 @@ type Outcome struct {
 	// Paused says that a sample has ended a turn, and waits for Resume.
 	Paused bool `json:"paused,omitempty"`
 }
+
+// A Figure is one of a result's.
+type Figure = measure.Figure
