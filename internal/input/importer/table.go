@@ -3,14 +3,18 @@ package importer
 import (
 	"encoding/csv"
 	"strings"
+	"unicode"
 
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/text/figure"
 )
 
 // A table is rows of cells under a header, each with its line's number.
 type table struct {
 	header tableRow
 	rows   []tableRow
+	// unitsLine is the number of a second line of the header, which has its units, or 0.
+	unitsLine int
 	// caption is the line above, in a file of several tables.
 	caption string
 	// stated is the way that the file's text says is better, if it says just one.
@@ -68,9 +72,12 @@ func findTables(text string) (tables []table) {
 	}
 	caption := ""
 	for i := 0; i < len(lines)-1; i++ {
-		t, ok := table{}, false
+		t, ok, above := table{}, false, ""
+		if i > 0 && lines[i-1].line == lines[i].line-1 {
+			above = caption
+		}
 		if mayBeHeader(lines[i].cells[0], lines[i+1].cells[0]) {
-			t, ok = tableAt(lines[i:])
+			t, ok = tableAt(lines[i:], above)
 		}
 		if !ok {
 			caption = lines[i].cells[0]
@@ -78,7 +85,7 @@ func findTables(text string) (tables []table) {
 		}
 		t.caption, caption = labelOf(statesDirection().ReplaceAllString(visible(caption), "")), ""
 		tables = append(tables, t)
-		i += len(t.rows)
+		i += len(t.rows) + min(t.unitsLine, 1)
 	}
 	if len(tables) == 0 {
 		return nil
@@ -103,15 +110,23 @@ func mayBeHeader(line, next string) bool {
 	return isCut(line) && isCut(next) && !strings.HasPrefix(line, goPrefix) || strings.HasPrefix(line, goPrefix+" ")
 }
 
-func tableAt(lines []tableRow) (table, bool) {
+// tableAt takes no line for a header that is cut like the one above it, since it is then a row of something unread.
+func tableAt(lines []tableRow, above string) (table, bool) {
 	for _, split := range splitters {
 		t := table{header: tableRow{lines[0].line, cellsOf(lines[0].cells[0], split)}}
 		if len(t.header.cells) < 2 || isTimeRow(t.header.cells[0]) ||
 			allDigits(t.header.cells[0]) {
 			continue
 		}
+		if n := len(t.header.cells); n > 2 && len(cellsOf(above, split)) == n && startsWithDigit(t.header.cells[n-1]) {
+			continue
+		}
 		for _, line := range lines[1:] {
 			cells := cellsOf(line.cells[0], split)
+			if len(t.rows) == 0 && t.takeUnits(cells) {
+				t.unitsLine = line.line
+				continue
+			}
 			if len(t.rows) == 0 && len(cells) == len(t.header.cells)+1 {
 				t.header.cells = append([]string{""}, t.header.cells...) // its corner was left out
 			}
@@ -125,6 +140,20 @@ func tableAt(lines []tableRow) (table, bool) {
 		}
 	}
 	return table{}, false
+}
+
+func startsWithDigit(text string) bool { return strings.IndexFunc(text, unicode.IsDigit) == 0 }
+
+// takeUnits adds a row of units to the heads, and reports whether it was one.
+func (t table) takeUnits(cells []string) bool {
+	isUnit := func(cell string) bool { return !startsWithDigit(cell) && figure.BaseUnit(cell) != cell || cell == "s" }
+	if t.unitsLine > 0 || len(cells) != len(t.header.cells) || !isUnit(strings.Trim(cells[len(cells)-1], "()[]")) {
+		return false
+	}
+	for i := 1; i < len(cells); i++ {
+		t.header.cells[i] += " (" + strings.Trim(cells[i], "()[]") + ")"
+	}
+	return true
 }
 
 // accepts allows later rows to have gaps.
@@ -143,5 +172,6 @@ func (t table) accepts(cells []string) bool {
 	}
 	// Numbers are labels only under a head that says what they count.
 	isLabel := cells[0] != "" && (!allDigits(cells[0]) || t.header.cells[0] != "" && !looksNumeric(t.header.cells[0]))
-	return figures >= 2 && len(cells) <= len(t.header.cells) && isLabel
+	isWhole := len(cells) == len(t.header.cells) && len(cells) > 2
+	return (figures >= 2 || figures == 1 && isWhole) && len(cells) <= len(t.header.cells) && isLabel
 }

@@ -59,7 +59,13 @@ func (r tableRow) cell(column int) string {
 
 func labelUnit(label string) string {
 	label = statesDirection().ReplaceAllString(label, "")
-	if found := unitInLabel().FindStringSubmatch(label); found != nil && figure.IsUnit(found[1]) {
+	found := unitInLabel().FindStringSubmatch(label)
+	switch {
+	case found == nil:
+		return ""
+	case isOneOf(found[1], "S", "MS", "US", "NS", "SEC"): // a head in capitals
+		return strings.ToLower(found[1])
+	case figure.IsUnit(found[1]):
 		return found[1]
 	}
 	return ""
@@ -154,7 +160,7 @@ func (r *results) readTable(t table) {
 		if column == 0 || derivedColumn().MatchString(head) {
 			continue
 		}
-		side, part := strings.TrimSpace(strings.Replace(head, "("+labelUnit(head)+")", "", 1)), t
+		side, part := strings.TrimSpace(unitInLabel().ReplaceAllStringFunc(head, withoutUnit)), t
 		if countsRepeats().MatchString(side) && !allDigits(side) { // the columns are runs, so the caption is the side
 			side, part.caption = t.caption, ""
 		}
