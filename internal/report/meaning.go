@@ -102,7 +102,7 @@ type Advice struct {
 	Rerun *Rerun `json:"-"`
 }
 
-// NoResults is the Detail of work that nothing was asked about.
+// NoResults starts the Detail of work that nothing was asked about.
 const NoResults = "not measured"
 
 // Outcome is a piece of advice in a word or three.

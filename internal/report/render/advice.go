@@ -23,16 +23,18 @@ func adviceSections(r *report.Report) document {
 		if t := adviceTable(advice); len(t.Rows) > 0 {
 			s.add(block{Table: t.tidy()})
 		}
-		var works []string
+		var works groups[string]
 		for _, a := range advice {
 			if nothingToSay(a) {
-				works = append(works, a.Work)
+				works.add(a.Detail, a.Work)
 			}
 		}
 		switch {
-		case len(works) == 0:
+		case len(works.keys) == 0:
 		case !onlyOwnWork(r):
-			s.say(quiet, "Unknown, since they were not measured: %s.", all(works))
+			for _, why := range works.keys {
+				s.say(quiet, "Unknown for %s: %s.", all(works.members[why]), why)
+			}
 		case r.Setup.Reach != report.Replaced && len(s.Blocks) > 0:
 			s.say(quiet, "Other kinds of work were not measured. `--bench apps,build/go` adds them.")
 		}
@@ -68,7 +70,9 @@ func adviceTable(advice []report.Advice) *table {
 	}
 }
 
-func nothingToSay(a report.Advice) bool { return unmeasured(a) && a.Detail == report.NoResults }
+func nothingToSay(a report.Advice) bool {
+	return unmeasured(a) && strings.HasPrefix(a.Detail, report.NoResults)
+}
 
 // onlyOwnWork is for a user who times only their own commands, and so has not asked about other kinds of work.
 func onlyOwnWork(r *report.Report) bool {

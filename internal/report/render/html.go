@@ -96,6 +96,9 @@ func sideCards(r *report.Report) []sideCard {
 	var cards []sideCard
 	for i, s := range r.Sides {
 		details := []string{s.Target}
+		if s.Hosts > 0 && !strings.HasPrefix(s.Target, "k8s:") { // the target is only the first host's
+			details[0] = plural(s.Hosts, "host")
+		}
 		if release := s.Facts[facts.KernelRelease]; release != "" {
 			details = append(details, "Linux "+release)
 		}

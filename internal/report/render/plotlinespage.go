@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -49,9 +50,19 @@ func (p *linePlot) forPage() drawnLines {
 	for _, position := range p.labelled(linesCharacters) {
 		d.XTicks = append(d.XTicks, tick{At: fmt.Sprintf("%.1f", x(float64(position))), Label: p.X[position]})
 	}
+	const labelWidth = 36
+	lastLabelled := math.Inf(-1)
 	for _, v := range p.Dividers {
-		at := fmt.Sprintf("%.1f", x(float64(v.Before)-0.5))
-		d.Dividers = append(d.Dividers, drawnDivider{tick{At: at, Label: v.Label}, v.Tone})
+		at, label := x(float64(v.Before)-0.5), v.Label
+		if len(p.Dividers) > 1 { // there is room only for a first word, and not for all of those
+			label, _, _ = strings.Cut(label, " ")
+		}
+		if at-lastLabelled < labelWidth {
+			label = ""
+		} else {
+			lastLabelled = at
+		}
+		d.Dividers = append(d.Dividers, drawnDivider{tick{At: fmt.Sprintf("%.1f", at), Label: label}, v.Tone})
 	}
 	markScale := 0.8
 	if len(p.X) > crowded {
