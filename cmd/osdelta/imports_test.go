@@ -13,7 +13,7 @@ import (
 var allowedImports = map[string]string{
 	"cli": "job/ plan bench record facts/ report report/analysis report/render stats doctor",
 	"job": "job/state plan bench record facts/ input experiment/ target/ agent/wire " +
-		"report report/analysis report/advice stats",
+		"report report/analysis report/advice stats wsl/exe wsl/host",
 	"job/state":           "plan record",
 	"plan":                "bench record facts facts/cpulist stats",
 	"experiment":          "experiment/schedule plan bench record facts/ target agent/wire",

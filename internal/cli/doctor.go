@@ -20,7 +20,8 @@ func newDoctorCommand(a *app) *cobra.Command {
 		Long: `Doctor goes through the WSL upgrade checklist, says what WSL really does with
 each mistake in .wslconfig, and looks for what would disturb a measurement:
 load, steal time, battery, CPU governor, clocksource, a Windows drive.
-It changes nothing, and does not start WSL.
+It does not start WSL. Like every command, it first undoes what a killed run
+left: a swapped .wslconfig, or a scratch distro. It changes nothing else.
 
 Each check is ok, warn or fail. A fail is a setting that is lost or damaged, or
 that keeps WSL from starting; with one, the exit status is 4.`,

@@ -36,6 +36,10 @@ func (r *Report) checkConfig(s System) {
 	switch {
 	case len(s.Config.Bytes()) == 0:
 		r.ok("wslconfig", "It is empty or absent, so WSL uses its defaults.")
+	case len(mistakes) == 0 && len(r.settings) == 0:
+		r.warn("wslconfig-no-settings",
+			"WSL takes no setting from it, and uses its defaults.",
+			"If you meant it to set something, write KEY=VALUE under [wsl2], with no # before it.")
 	case len(mistakes) == 0:
 		r.ok("wslconfig", "WSL reads every line as it is written.")
 	}

@@ -39,7 +39,7 @@ func TestChecks(t *testing.T) {
 			system: System{OnWindows: true, Windows: newWSL, Config: configWith(pinned)},
 		},
 		"its old side, unpinned": {
-			system: System{OnWindows: true, Windows: oldWSL, Config: configWith("")},
+			system: System{OnWindows: true, Windows: oldWSL, Config: configWith("swap=0")},
 			want:   []string{"warn wsl-version", "warn wsl-kernel", "warn processors-pinned", "warn memory-pinned"},
 		},
 		"an old custom kernel": {
@@ -60,6 +60,24 @@ func TestChecks(t *testing.T) {
 				MissingFiles: []config.Setting{{Line: 4, Text: "k"}},
 			},
 			want: []string{"fail wslconfig-missing-file"},
+		},
+		"forwarding in mirrored mode": {
+			system: System{Config: configWith("memory=12GB\nnetworkingMode=mirrored\nlocalhostForwarding=true\n")},
+			want:   []string{"warn processors-pinned", "warn wslconfig-no-effect"},
+		},
+		"forwarding under NAT": {
+			system: System{Config: configWith(pinned + "localhostForwarding=true\n")},
+		},
+		"only comments": {
+			system: System{Config: configWith("# memory=4GB\n")},
+			want:   []string{"warn processors-pinned", "warn memory-pinned", "warn wslconfig-no-settings"},
+		},
+		"a key of a later WSL": {
+			system: System{
+				Windows: host.Windows{Limits: config.Limits{WSL: "2.7.11.0"}},
+				Config:  configWith(pinned + "[experimental]\nswiotlb=64MB\n"),
+			},
+			want: []string{"warn wslconfig-too-new"},
 		},
 		"no WSL": {
 			system: System{OnWindows: true, NoWSL: true},

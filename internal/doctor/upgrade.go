@@ -16,7 +16,7 @@ const (
 	studyKernel = "6.18"
 )
 
-const upgradeAdvice = "Record this side first, with `osdelta run --keep-kernel`; then run `wsl --update`."
+const upgradeAdvice = "`osdelta.exe upgrade` updates WSL, and measures what that changes."
 
 // checkUpgrade compares WSL with the study's: its versions, and pinned resources.
 func (r *Report) checkUpgrade(s System) {

@@ -19,6 +19,7 @@ import (
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
+	wslhost "github.com/osdelta/osdelta/internal/wsl/host"
 )
 
 // A job is one recording to make or finish.
@@ -132,6 +133,7 @@ type lab interface {
 }
 
 func (j *job) measure(ctx context.Context) error {
+	defer wslhost.KeepAwake()()
 	log := experiment.Log{Recording: j.rec, Save: j.file.save}
 	lab := j.newLab(ctx, log)
 	j.introduceSides()

@@ -1,6 +1,7 @@
 package wsl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -169,8 +170,11 @@ func (f *fixture) otherProcess() *machine {
 		ConfigPath: f.Config,
 		Limits:     config.Limits{Memory: 32 << 30, Processors: 16},
 	}
+	windows.Versions.WSL = cmp.Or(f.Version, "2.6.3.0")
+	windows.Limits.WSL = windows.Versions.WSL
 	return &machine{
-		wslExe: exe.WSL{Path: program(f.t, wsltest.Standin, "linux", "", "wsl.exe")},
+		wslExe:    exe.WSL{Path: program(f.t, wsltest.Standin, "linux", "", "wsl.exe")},
+		sharedDir: filepath.Join(f.t.TempDir(), "osdelta"),
 		Observer: &host.Observer{
 			Windows:      func() host.Windows { return windows },
 			ClockWarning: func() record.Warning { return record.Warning{} },

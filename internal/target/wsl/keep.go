@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"github.com/osdelta/osdelta/internal/facts/kernelimage"
 	"github.com/osdelta/osdelta/internal/wsl/config"
@@ -45,14 +44,14 @@ func keepKernel(windows host.Windows, localPath func(windowsPath string) string)
 	drive := windows.Profile[:len("C:")]
 	installDir := cmp.Or(windows.InstallDir, drive+`\Program Files\WSL`)
 	fromDir := localPath(strings.TrimRight(installDir, `\`) + `\tools`)
-	image, err := os.ReadFile(filepath.Join(fromDir, "kernel"))
+	image, err := os.ReadFile(filepath.Join(fromDir, kernelName))
 	if fromDir == "" || err != nil {
 		return KeptKernel{}, fmt.Errorf("cannot find the kernel that WSL installed: %w", cmp.Or(err, os.ErrNotExist))
 	}
 	release := kernelimage.Release(image)
 
 	dataDir := windows.Profile + `\AppData\Local`
-	if strings.ContainsFunc(dataDir, func(r rune) bool { return r > unicode.MaxASCII }) {
+	if !isASCII(dataDir) {
 		dataDir = drive + `\ProgramData` // .wslconfig can name only ASCII paths
 	}
 	localDataDir := localPath(dataDir)
@@ -65,12 +64,11 @@ func keepKernel(windows host.Windows, localPath func(windowsPath string) string)
 		return KeptKernel{}, err
 	}
 
-	if err := copyWhole(fromDir, toDir, "kernel"); err != nil {
+	if err := copyWhole(fromDir, toDir, kernelName); err != nil {
 		return KeptKernel{}, err
 	}
 	kept := KeptKernel{Release: cmp.Or(release, windows.Versions.Kernel), Kernel: dataDir + subDir + `\kernel`}
-	// The name of the modules disk depends on WSL's version.
-	for _, name := range []string{"artifacts.vhd", "modules.vhd"} {
+	for _, name := range modulesNames {
 		if _, err := os.Stat(filepath.Join(fromDir, name)); err == nil {
 			kept.Modules = dataDir + subDir + `\` + name
 			return kept, copyWhole(fromDir, toDir, name)

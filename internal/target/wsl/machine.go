@@ -25,6 +25,11 @@ type machine struct {
 	// rootDistros names the distros in which some side uses set=.
 	rootDistros []string
 
+	// sharedDir is for files that WSL cannot take from the user's profile.
+	sharedDir string
+	// testLoginLimit replaces loginLimit in tests.
+	testLoginLimit int
+
 	// askedConsent is set once the user has been asked about restarts.
 	askedConsent bool
 	// refusal is nil if the user agreed.
@@ -49,7 +54,7 @@ func findMachine() (*machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &machine{wslExe: wslExe, Observer: host.Observe(wslExe)}, nil
+	return &machine{wslExe: wslExe, Observer: host.Observe(wslExe), sharedDir: findSharedDir()}, nil
 }
 
 // unchangedUserConfig returns the user's .wslconfig, or an error if it has changed

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/osdelta/osdelta/internal/wsl/exe"
 	"github.com/osdelta/osdelta/internal/wsl/host"
@@ -18,17 +19,17 @@ func Recover(ctx context.Context, stateDir string, say func(string)) {
 	if configPath == "" {
 		return // only osdelta.exe changes WSL
 	}
-	r := recovery{configPath: configPath, stateDir: stateDir, findExe: exe.Find, say: say}
+	r := recovery{configPath: configPath, stateDir: stateDir, sharedDir: findSharedDir(), findExe: exe.Find, say: say}
 	r.run(ctx)
 }
 
 // A recovery says where to look for what a killed osdelta left.
 type recovery struct {
 	configPath string
-	// stateDir may be empty.
-	stateDir string
-	findExe  func() (exe.WSL, error)
-	say      func(string)
+	// stateDir and sharedDir may be empty.
+	stateDir, sharedDir string
+	findExe             func() (exe.WSL, error)
+	say                 func(string)
 }
 
 func (r recovery) run(ctx context.Context) {
@@ -40,16 +41,22 @@ func (r recovery) run(ctx context.Context) {
 	if r.stateDir != "" {
 		abandoned = journal.Abandoned(r.stateDir)
 	}
+	// Staged files go last: a machine that still runs holds them open.
+	if r.sharedDir != "" {
+		defer r.clearStages(journal.Abandoned(r.sharedDir))
+	}
+	isStage := func(s *journal.Scratch) bool { return !s.Imported() }
+	defer r.clearStages(slices.DeleteFunc(slices.Clone(abandoned), (*journal.Scratch).Imported))
+	abandoned = slices.DeleteFunc(abandoned, isStage)
 	dirty := leftover != nil && leftover.Dirty()
 	if len(abandoned) == 0 && !dirty {
 		return
 	}
 	wslExe, _ := r.findExe() // without it, each call below fails and is reported
 	for _, scratch := range abandoned {
-		imported := scratch.Imported()
 		if err := removeScratch(ctx, wslExe, scratch); err != nil {
 			r.say(err.Error())
-		} else if imported {
+		} else {
 			r.say(fmt.Sprintf("removed the scratch distro %s, which an interrupted run left", scratch.Name))
 		}
 	}
@@ -58,6 +65,13 @@ func (r recovery) run(ctx context.Context) {
 			r.say("after an interrupted run, " + stillRunningNote)
 		}
 		_ = leftover.MarkClean()
+	}
+}
+
+// clearStages removes claims that hold no distro. One that is still in use stays for the next command.
+func (r recovery) clearStages(claims []*journal.Scratch) {
+	for _, claim := range claims {
+		_ = forgetStage(claim, r.sharedDir)
 	}
 }
 

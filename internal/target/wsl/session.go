@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -42,6 +44,12 @@ func (s *session) Inspect(seen facts.Set) (facts.Set, error) {
 	if err := side.checkApplied(seen, wslWarnings); err != nil {
 		return nil, target.Permanent(err)
 	}
+	if err := side.heedLaunchNotes(s.stderr()); err != nil {
+		return nil, target.Permanent(err)
+	}
+	if err := side.machine.Refresh(context.Background(), side.machine.wslExe); err != nil {
+		return nil, err
+	}
 	if side.runsAsRoot() && side.RootFS == "" {
 		message := fmt.Sprintf("set= needs root, so every side on %s runs as root, your commands included.",
 			side.distro.Name)
@@ -68,13 +76,21 @@ func (s *session) checkRestarted(bootID string) error {
 	return nil
 }
 
-// checkApplied returns an error if the guest lacks a setting that the side chose.
-// The error quotes wslWarnings, which may say why.
+// checkApplied returns an error if the guest lacks a setting that the side chose, or WSL
+// warned about one. The error quotes wslWarnings, which may say why.
 func (s *side) checkApplied(guest facts.Set, wslWarnings []string) error {
 	var ignored []string
 	for _, mismatch := range host.Mismatches(s.setup.Settings, s.setup.KernelRelease, guest) {
 		if s.chose(mismatch.Key) {
 			ignored = append(ignored, mismatch.Text)
+		}
+	}
+	for _, key := range s.ownKeys {
+		// Warnings are translated, but keys are not. One that names a key twice is of a duplicate, whose first counts.
+		name := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(key) + `\b`)
+		namesOnce := func(warning string) bool { return len(name.FindAllString(warning, -1)) == 1 }
+		if slices.ContainsFunc(wslWarnings, namesOnce) {
+			ignored = append(ignored, "it warned about "+key)
 		}
 	}
 	if len(ignored) == 0 {
@@ -85,7 +101,8 @@ func (s *side) checkApplied(guest facts.Set, wslWarnings []string) error {
 		quoted.WriteString("\nwsl: " + warning)
 	}
 	return fmt.Errorf("WSL did not apply the side's settings: %s. "+
-		"A company policy or safeMode can override them, and `osdelta doctor` checks .wslconfig%s",
+		"An older WSL may not know them, a company policy or safeMode can override them, "+
+		"and `osdelta doctor` checks .wslconfig%s",
 		strings.Join(ignored, "; "), quoted.String())
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,13 +27,16 @@ func (s *side) resolveSetup(ctx context.Context) error {
 		return err
 	}
 	s.setup = s.machine.SetupOf(ctx, file)
+	if s.installer != nil {
+		s.setup.KernelRelease = "" // not known until it is unpacked
+	}
 	s.ownKeys = editedKeys
 	if s.Config != "" { // then the whole file is the side's choice
 		for _, setting := range s.setup.Settings {
 			s.ownKeys = append(s.ownKeys, setting.Key)
 		}
 	}
-	if err := s.checkNotClamped(); err != nil {
+	if err := errors.Join(s.checkNotTooNew(), s.checkNotClamped()); err != nil {
 		return err
 	}
 	return s.checkKernel()
@@ -117,7 +121,16 @@ func (s *side) optionSettings() ([]plan.Setting, error) {
 		if err != nil {
 			return nil, err
 		}
+		if isInstaller(path) {
+			if err := s.openInstaller(path); err != nil {
+				return nil, err
+			}
+			path = filepath.Base(path) // the stage will give the real one
+		}
 		add(config.Kernel, path)
+		if s.installer != nil && s.installer.modules != "" {
+			add(config.KernelModules, path)
+		}
 	}
 	if s.Modules != "" {
 		path, err := existingFile("modules", s.Modules)
@@ -144,6 +157,20 @@ func (s *side) optionSettings() ([]plan.Setting, error) {
 
 // chose reports whether the side, and not the user's .wslconfig, set a key.
 func (s *side) chose(key string) bool { return slices.Contains(s.ownKeys, key) }
+
+// checkNotTooNew refuses a key of the side's that this version of WSL would pass over.
+func (s *side) checkNotTooNew() error {
+	written := s.setup.File.Settings(config.Limits{})
+	for _, mistake := range s.setup.File.Check(s.machine.Windows().Limits) {
+		isChosen := func(setting config.Setting) bool {
+			return setting.Line == mistake.Line && (s.chose(setting.Key) || s.Config != "")
+		}
+		if mistake.Code == config.CodeTooNew && slices.ContainsFunc(written, isChosen) {
+			return fmt.Errorf("%s %s", mistake.Effect, strings.TrimSuffix(mistake.Fix, "."))
+		}
+	}
+	return nil
+}
 
 // checkNotClamped refuses a value of the side's that WSL would quietly raise or lower.
 func (s *side) checkNotClamped() error {
@@ -178,10 +205,16 @@ func (s *side) checkKernel() error {
 			"add modules=FILE.vhd.", kernel)
 		s.warn(record.WarnWSLNoModules, message)
 	}
-	if s.setup.KernelRelease == "" {
-		message := fmt.Sprintf("osdelta finds no Linux release in %s, "+
-			"so it cannot check that this kernel is the one that boots.", kernel)
-		s.warn(record.WarnWSLKernelUnchecked, message)
+	if s.installer == nil {
+		s.warnIfKernelUnchecked()
 	}
 	return nil
+}
+
+func (s *side) warnIfKernelUnchecked() {
+	if s.setup.KernelRelease == "" {
+		message := fmt.Sprintf("osdelta finds no Linux release in %s, "+
+			"so it cannot check that this kernel is the one that boots.", s.setup.Settings.Text(config.Kernel))
+		s.warn(record.WarnWSLKernelUnchecked, message)
+	}
 }

@@ -3,7 +3,6 @@ package wsl
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,9 +14,6 @@ import (
 	"github.com/osdelta/osdelta/internal/wsl/config"
 	"github.com/osdelta/osdelta/internal/wsl/exe"
 )
-
-//go:embed launch.sh
-var launchScript string
 
 func (s *side) Start(ctx context.Context) (target.Session, error) {
 	if err := s.prepare(ctx); err != nil {
@@ -65,6 +61,11 @@ func (s *side) prepareRestart(ctx context.Context) error {
 	if _, err := s.machine.unchangedUserConfig(); err != nil {
 		return target.Permanent(err)
 	}
+	if s.stage == nil && s.needsStage() {
+		if err := s.setStage(); err != nil {
+			return target.Permanent(err)
+		}
+	}
 	return nil
 }
 
@@ -95,7 +96,11 @@ func (s *side) boot(ctx context.Context) (*shell.Session, error) {
 }
 
 func (s *side) swapConfig() error {
-	if err := s.machine.journal.Swap(s.setup.File.Bytes()); err != nil {
+	file := s.setup.File
+	if s.stage != nil {
+		file = s.stage.config
+	}
+	if err := s.machine.journal.Swap(file.Bytes()); err != nil {
 		return err
 	}
 	if len(s.Set) > 0 { // set= changes the machine even if the file stays the same
@@ -115,15 +120,15 @@ func (s *side) restartAndLaunch(ctx context.Context) (*shell.Session, error) {
 // and so keeps WSL's idle timers from running.
 func (s *side) launch(ctx context.Context) (*shell.Session, error) {
 	const scriptName = "osdelta" // the script's $0
-	script := strings.Join(shell.CodeLines(launchScript), "; ")
 	inDistro := s.machine.wslExe.Prefix(s.distro.Name, s.runsAsRoot())
 	sh := shell.Shell{
-		WorkDir: s.controller.WorkDir,
-		Prefix:  append(inDistro, "/bin/sh", "-c", script, scriptName),
-		Env:     exe.Env(),
-		Agent:   s.controller.Agent,
-		Dir:     s.Dir,
-		Timeout: s.launchTimeout(),
+		WorkDir:    s.controller.WorkDir,
+		Prefix:     append(inDistro, "/bin/sh", "-c", s.machine.launchLine(), scriptName),
+		Env:        exe.Env(),
+		Attributes: exe.Detached(),
+		Agent:      s.controller.Agent,
+		Dir:        s.Dir,
+		Timeout:    s.launchTimeout(),
 	}
 	agent, err := sh.Start(ctx)
 	if failed, ok := errors.AsType[*shell.Error](err); ok {
@@ -138,7 +143,7 @@ func (s *side) launchTimeout() time.Duration {
 	settings := s.setup.Settings
 	milliseconds := settings.Number(config.BootTimeout) + settings.Number(config.StartTimeout)
 	configured := time.Duration(max(milliseconds, 0)) * time.Millisecond
-	return cmp.Or(s.machine.wslExe.Timeout, 2*exe.DefaultTimeout+configured)
+	return cmp.Or(s.machine.wslExe.Timeout, 2*exe.DefaultTimeout+configured+longestLaunchWait)
 }
 
 // explain decodes what wsl.exe said, and marks what a retry cannot cure.

@@ -97,6 +97,8 @@ func TestUnderWine(t *testing.T) {
 		"faults":            testFaults,
 		"doctor":            testDoctor,
 		"journal":           testJournal,
+		"host":              testHost,
+		"installer":         testInstaller,
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) { test(t, wine) })
@@ -280,8 +282,8 @@ func testFaults(t *testing.T, wine *wsltest.Wine) {
 	firstBootFails := faultOnce(launchFlag, failWith("Wsl/Service/0x800705b4"))
 	w := newWindows(t, wine, userConfig, wsltest.Options{UTF16: true, Fault: firstBootFails})
 	w.run(0, "run", "wsl:", "--boots", "3", "--bench", "syscall/basic:loops=1000", "--yes")
-	if len(w.Boots()) < 3 {
-		t.Errorf("%d boots", len(w.Boots()))
+	if len(w.Boots()) < 3 || w.MadeConsoleRaw() {
+		t.Errorf("%d boots; the console was made raw: %v", len(w.Boots()), w.MadeConsoleRaw())
 	}
 	_, said := w.run(1, "env", `wsl:wslconfig=wsl2.kernel=C:\nowhere`, "--yes")
 	wantIn(t, said, `Not found: C:\nowhere`, "エラー コード", "WSL_E_CUSTOM_KERNEL_NOT_FOUND")
@@ -311,12 +313,27 @@ func testDoctor(t *testing.T, wine *wsltest.Wine) {
 // testJournal runs the journal's own tests, with a death at every step, on
 // Windows' locks and renames.
 func testJournal(t *testing.T, wine *wsltest.Wine) {
-	testProgram := filepath.Join(binDir, "journal.exe")
-	build := exec.Command("go", "test", "-c", "-o", testProgram, "github.com/osdelta/osdelta/internal/wsl/journal")
+	mustSucceed(t, wine.Command(windowsTests(t, "wsl/journal")))
+}
+
+func testHost(t *testing.T, wine *wsltest.Wine) {
+	mustSucceed(t, wine.Command(windowsTests(t, "wsl/host")))
+}
+
+// windowsTests builds the tests of a package under internal/ for Windows.
+func windowsTests(t *testing.T, pkg string) (path string) {
+	path = filepath.Join(binDir, filepath.Base(pkg)+".test.exe")
+	build := exec.Command("go", "test", "-c", "-o", path, "github.com/osdelta/osdelta/internal/"+pkg)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=windows", "GOARCH=amd64")
-	for _, cmd := range []*exec.Cmd{build, wine.Command(testProgram)} {
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, out)
-		}
+	mustSucceed(t, build)
+	return path
+}
+
+func mustSucceed(t *testing.T, cmd *exec.Cmd) (output string) {
+	t.Helper()
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
 	}
+	return string(out)
 }

@@ -38,6 +38,9 @@ type side struct {
 	// distro is zero for rootfs=, until the scratch distro has been imported.
 	distro  exe.Distro
 	scratch *journal.Scratch
+	// installer is set for kernel=FILE.msi, and stage from the first boot that needs one.
+	installer *installer
+	stage     *stage
 	// setup is the .wslconfig that the side runs under.
 	setup host.Setup
 	// ownKeys are the keys in setup that the side chose. The rest are the user's.
@@ -170,6 +173,9 @@ func (s *side) Close() error {
 	if s.mayRestart {
 		s.mayRestart = false
 		errs = append(errs, s.machine.release())
+	}
+	if s.stage != nil {
+		errs = append(errs, s.clearStage())
 	}
 	if s.scratch != nil {
 		errs = append(errs, removeScratch(context.Background(), s.machine.wslExe, s.scratch))

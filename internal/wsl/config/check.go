@@ -22,6 +22,7 @@ type Mistake struct {
 // The codes of mistakes that other packages act on.
 const (
 	CodeClamped    = "clamped"
+	CodeTooNew     = "too-new"
 	CodeUnknownKey = "unknown-key"
 )
 
@@ -57,6 +58,15 @@ func (f *File) Check(limits Limits) []Mistake {
 			Silent:  true,
 		})
 	}
+	if forwarding, ok := settings.Get(Forwarding); ok && settings.Text(NetworkingMode) == "mirrored" {
+		mistakes = append(mistakes, Mistake{
+			Code:   "no-effect",
+			Line:   forwarding.Line,
+			Effect: "localhostForwarding does nothing in mirrored mode, where Windows and Linux share localhost.",
+			Fix:    "Remove the line.",
+			Silent: true,
+		})
+	}
 	if f.text.truncated {
 		mistakes = append(mistakes, Mistake{
 			Code:    "end-of-file",
@@ -76,6 +86,9 @@ func (f *File) checkEntry(e entry, limits Limits) Mistake {
 	k, known := lookup(e.fullName())
 	if !known {
 		return unknownKey(e)
+	}
+	if k.isTooNewFor(limits) {
+		return tooNewKey(k, limits)
 	}
 	if first := f.firstEntry(k); first.start != e.start {
 		return duplicateKey(k, *first, e)

@@ -17,6 +17,7 @@ const (
 	Processors     = "wsl2.processors"
 	Swap           = "wsl2.swap"
 	NetworkingMode = "wsl2.networkingMode"
+	Forwarding     = "wsl2.localhostForwarding"
 	SafeMode       = "wsl2.safeMode"
 	BootTimeout    = "wsl2.kernelBootTimeout"
 	StartTimeout   = "wsl2.distributionStartTimeout"
@@ -81,7 +82,7 @@ var keys = []key{
 	{"wsl2.kernelDebugPort", Int, ""},
 	{"wsl2.loadDefaultKernelModules", Bool, "true"},
 	{"wsl2.loadKernelModules", Text, ""},
-	{"wsl2.localhostForwarding", Bool, "true"},
+	{Forwarding, Bool, "true"},
 	{"wsl2.macAddress", Address, ""},
 	{"wsl2.maxCrashDumpCount", Int, "10"},
 	{"wsl2.mountDeviceTimeout", Int, ""},

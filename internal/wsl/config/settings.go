@@ -4,10 +4,11 @@ import (
 	"strings"
 )
 
-// Limits are the host's resources, to which WSL clamps. Zero means unknown.
+// Limits are the host's resources, to which WSL clamps, and WSL's version. Zero means unknown.
 type Limits struct {
 	Memory     int64
 	Processors int
+	WSL        string
 }
 
 const (
@@ -58,7 +59,7 @@ func (f *File) Settings(limits Limits) Settings {
 	var settings Settings
 	for _, e := range f.entries {
 		k, known := lookup(e.fullName())
-		if !known || f.firstEntry(k).start != e.start {
+		if !known || k.isTooNewFor(limits) || f.firstEntry(k).start != e.start {
 			continue
 		}
 		written, valid := k.read(e.value)

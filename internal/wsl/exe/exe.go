@@ -144,6 +144,6 @@ func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	// A pipe, not the null device, which wsl.exe would take for a console.
 	cmd.Stdin = strings.NewReader("")
 	cmd.WaitDelay = time.Second
-	cmd.SysProcAttr = detached()
+	cmd.SysProcAttr = Detached()
 	return cmd
 }

@@ -31,4 +31,5 @@ func SystemProgram(name string) (string, error) {
 	return "", fmt.Errorf("%s is not on the PATH or on a mounted Windows drive", filepath.Base(name))
 }
 
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+// Detached keeps a Windows program from the terminal's Ctrl-C.
+func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -23,6 +23,8 @@ func SystemProgram(name string) (string, error) {
 	return "", fmt.Errorf("%s is not installed", filepath.Base(name))
 }
 
-func detached() *syscall.SysProcAttr {
+// Detached gives a program a hidden console of its own. Whatever its streams are, wsl.exe
+// opens the console, and turns off Ctrl-C, echo and line input there.
+func Detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 }

@@ -55,8 +55,13 @@ func Read(ctx context.Context, wslExe exe.WSL) Windows {
 	w := readAll(ctx).windows()
 	w.ConfigPath = LocalPath(ctx, w.ConfigPath)
 	if versions, err := wslExe.Versions(ctx); err == nil {
-		w.Versions = versions
+		w = w.withVersions(versions)
 	}
+	return w
+}
+
+func (w Windows) withVersions(versions exe.Versions) Windows {
+	w.Versions, w.Limits.WSL = versions, versions.WSL
 	return w
 }
 

@@ -51,6 +51,21 @@ func Observe(wslExe exe.WSL) *Observer {
 	return observers.byExe[wslExe]
 }
 
+// Refresh reads WSL's version again, since the Store can update it at any time.
+// A WSL that never gave one is not asked.
+func (o *Observer) Refresh(ctx context.Context, wslExe exe.WSL) error {
+	known := o.Windows()
+	if known.Versions.WSL == "" {
+		return nil
+	}
+	versions, err := wslExe.Versions(ctx)
+	if err == nil && versions != known.Versions {
+		o.Windows = func() Windows { return known.withVersions(versions) }
+		o.current = nil
+	}
+	return err
+}
+
 // clockWarning also warns of a clock that could not be checked.
 func clockWarning() record.Warning {
 	warning, checked := CheckClock(context.Background())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,7 +53,12 @@ func powerShell(ctx context.Context, script string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	return exe.Command(ctx, program, "-NoProfile", "-NonInteractive", "-Command", script), nil
+	cmd := exe.Command(ctx, program, "-NoProfile", "-NonInteractive", "-Command", script)
+	// With PowerShell 7's PSModulePath, Windows PowerShell finds modules that it cannot load.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+		return strings.HasPrefix(strings.ToLower(variable), "psmodulepath=")
+	})
+	return cmd, nil
 }
 
 // queryScript returns a script that prints NAME=VALUE for each query that works.

@@ -64,6 +64,9 @@ func Abandoned(stateDir string) []*Scratch {
 	return found
 }
 
+// Dir is the claim itself, which may hold other files that are to go with it.
+func (s *Scratch) Dir() string { return s.dir }
+
 // DiskDir is where the distro is to be imported.
 func (s *Scratch) DiskDir() string { return filepath.Join(s.dir, "disk") }
 

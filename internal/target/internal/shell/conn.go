@@ -53,6 +53,7 @@ func (s Shell) dial() (*conn, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = s.WorkDir
 	cmd.Env = append(os.Environ(), s.Env...)
+	cmd.SysProcAttr = s.Attributes
 	if s.NoTerminal {
 		process.NoTerminal(cmd)
 	}

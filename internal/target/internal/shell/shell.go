@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/facts"
@@ -30,6 +31,8 @@ type Shell struct {
 	WorkDir string
 	// NoTerminal makes the prefix's password prompts fail at once.
 	NoTerminal bool
+	// Attributes, if set, are those of the prefix's process.
+	Attributes *syscall.SysProcAttr
 	// Agent is as in target.Host. Only Start needs it.
 	Agent func(goarch string) (string, error)
 	// Dir is one more directory of the side's where the agent may be put.
@@ -61,6 +64,8 @@ type Session struct {
 	*process.Process
 	// out may hold the agent's first bytes already, read along with the shell's last.
 	out *bufio.Reader
+	// FirstOutput is how long the prefix took to print its first byte.
+	FirstOutput time.Duration
 }
 
 func (s *Session) Read(b []byte) (int, error) { return s.out.Read(b) }
@@ -71,14 +76,22 @@ func (*Session) Inspect(facts.Set) (facts.Set, error) { return nil, nil }
 // Start uploads and starts an agent. Once the prefix has started, every
 // failure is an *Error.
 func (s Shell) Start(ctx context.Context) (*Session, error) {
+	began := time.Now()
 	c, err := s.dial()
 	if err != nil {
 		return nil, err
 	}
-	if err := c.supervise(ctx, func() error { return c.upload(s) }); err != nil {
+	session := &Session{Process: c.process, out: c.out}
+	err = c.supervise(ctx, func() error {
+		c.send(c.script(s.Dir))
+		_, _ = c.out.Peek(1) // upload meets the same error
+		session.FirstOutput = time.Since(began)
+		return c.upload(s)
+	})
+	if err != nil {
 		return nil, err
 	}
-	return &Session{Process: c.process, out: c.out}, nil
+	return session, nil
 }
 
 // Run runs a short command, and returns its standard output without any login

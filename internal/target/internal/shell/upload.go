@@ -28,7 +28,6 @@ func (c *conn) script(dir string) string {
 
 // upload is the controller's half of bootstrap.sh. It returns once the shell starts the agent.
 func (c *conn) upload(s Shell) error {
-	c.send(c.script(s.Dir))
 	var agent agentFile
 	var unfitDirs []string
 	for {

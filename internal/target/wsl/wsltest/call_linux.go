@@ -47,6 +47,7 @@ func (s *Server) serve(conn net.Conn) {
 	}()
 	s.mu.Lock()
 	s.calls = append(s.calls, strings.Join(c.Args, " "))
+	s.rawConsole = s.rawConsole || c.SharesConsole && c.runsCommand()
 	s.mu.Unlock()
 	if !c.runsCommand() {
 		_ = stdin.Close()

@@ -3,7 +3,6 @@ package wsltest
 import (
 	"archive/tar"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -36,7 +35,9 @@ func (s *Server) answer(c *Call) {
 	defer s.mu.Unlock()
 	switch args := c.Args; {
 	case slices.Equal(args, []string{"--version"}):
-		c.print(fmt.Sprintf(versionText, cmp.Or(s.Version, "2.6.3.0")))
+		c.print(fmt.Sprintf(versionText, s.version()))
+	case args[0] == "--update":
+		s.update(c)
 	case args[0] == "--list":
 		s.list(c)
 	case slices.Equal(args, []string{"--shutdown"}):

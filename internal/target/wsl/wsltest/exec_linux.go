@@ -70,16 +70,25 @@ func (s *Server) command(machine *vm, user string, argv []string) *exec.Cmd {
 		"TMPDIR=" + cmp.Or(os.Getenv("TMPDIR"), s.home),
 		"USER=" + user,
 		"SHELL=/bin/sh",
-		"PATH=/usr/bin:/bin:/mnt/c/Windows/System32",
+		"PATH=" + s.tools + ":/usr/bin:/bin:/mnt/c/Windows/System32",
 	}
+	cmd.Env = append(cmd.Env, s.toolEnv(machine)...)
 	cmd.WaitDelay = time.Second
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 3} // the first of ExtraFiles
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
 }
 
 // run runs cmd on the call's streams, and returns wsl.exe's exit code.
 func (s *Server) run(c *Call, machine *vm, cmd *exec.Cmd, generation int) int {
+	master, terminal, err := openTerminal()
+	if err != nil {
+		c.Fail(err.Error(), "Wsl/Service/E_FAIL")
+		return -1
+	}
+	defer master.Close()
+	defer terminal.Close()
+	cmd.ExtraFiles = []*os.File{terminal}
 	cmd.Stderr = c.stderr()
 	stdin, _ := cmd.StdinPipe()
 	stdout, _ := cmd.StdoutPipe()
@@ -90,7 +99,7 @@ func (s *Server) run(c *Call, machine *vm, cmd *exec.Cmd, generation int) int {
 	}
 	input := forwardInput(c.stdin, stdin)
 
-	if s.Kernel == "" {
+	if s.Agent == "" {
 		copyWithFacts(c.stdout(), stdout, machine.simulatedFacts(generation))
 	} else if copyUntilGreeting(c.stdout(), stdout) {
 		// The upload was real. From the greeting on, a real guest's agent takes over.

@@ -26,9 +26,16 @@ type Options struct {
 	// StopWhenIdle stops the machine the moment that no wsl.exe holds it, as
 	// idle timeouts of 0 do.
 	StopWhenIdle bool
-	// Kernel and Agent, if set, make each boot a QEMU guest, with this stock
-	// kernel unless .wslconfig names another.
-	Kernel, Agent string
+	// Unknown holds keys that this WSL does not know, although osdelta takes it to.
+	Unknown []string
+	Startup Startup
+	// Agent, if set, makes each boot a QEMU guest.
+	Agent string
+	// Kernel is the stock kernel, which boots unless .wslconfig names another. If it is
+	// empty, that is the one in Tools, the directory to which Install writes.
+	Kernel, Tools string
+	// Newest is what --update installs.
+	Newest Release
 	// Fault sees each call first, and answers it itself by returning true.
 	Fault func(*Call) (answered bool)
 }
@@ -40,6 +47,7 @@ type Server struct {
 	// Address is for relay.AddressVariable.
 	Address string
 	home    string
+	tools   string
 	// ctx ends with the test.
 	ctx context.Context
 
@@ -49,6 +57,8 @@ type Server struct {
 	vm    *vm
 	calls []string
 	boots []string
+	// rawConsole is set once a wsl.exe has run a command from its caller's console.
+	rawConsole bool
 	// active is held, shared, by every call that is being answered.
 	active sync.RWMutex
 }
@@ -74,6 +84,7 @@ func NewServer(t testing.TB, options Options) *Server {
 		Options: options,
 		Address: listener.Addr().String(),
 		home:    t.TempDir(),
+		tools:   writeTools(t),
 		ctx:     ctx,
 		distros: []*distro{
 			{Distro: exe.Distro{Name: "Ubuntu", Default: true, State: "Running", Generation: 2}},
@@ -139,4 +150,12 @@ func (s *Server) Distros() []string {
 		names = append(names, d.Name)
 	}
 	return names
+}
+
+// MadeConsoleRaw reports whether a wsl.exe has turned off Ctrl-C, echo and line input in
+// its caller's console, as it does when it runs a command, whatever its streams are.
+func (s *Server) MadeConsoleRaw() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.rawConsole
 }

@@ -24,13 +24,19 @@ type vm struct {
 	stop     context.CancelFunc
 	bootID   string
 	settings config.Settings
+	// release is that of its kernel, if the test has given one.
+	release    string
+	hasModules bool
 	// clients counts the calls that are running a command in it.
 	clients int
 }
 
 func (s *Server) newVM(settings config.Settings) *vm {
 	ctx, stop := context.WithCancel(s.ctx)
-	return &vm{ctx: ctx, stop: stop, bootID: rand.Text()[:12], settings: settings}
+	return &vm{
+		ctx: ctx, stop: stop, bootID: rand.Text()[:12], settings: settings,
+		release: s.kernelRelease(settings), hasModules: s.findsModules(settings),
+	}
 }
 
 // boot starts the machine, or fails the call. It does nothing to a running machine:
@@ -52,6 +58,10 @@ func (s *Server) boot(c *Call) (ok bool) {
 			return false
 		}
 	}
+	if s.deniesAccess(settings.Text(config.KernelModules)) {
+		c.Fail("アクセスが拒否されました。", "Wsl/Service/CreateInstance/CreateVm/HCS/E_ACCESSDENIED")
+		return false
+	}
 	s.vm = s.newVM(settings)
 	s.boots = append(s.boots, string(data))
 	return true
@@ -60,7 +70,10 @@ func (s *Server) boot(c *Call) (ok bool) {
 // readSettings returns what the policy allows of the file, and prints WSL's warnings.
 func (s *Server) readSettings(c *Call, file *config.File) config.Settings {
 	for _, mistake := range file.Check(config.Limits{}) {
-		if !mistake.Silent {
+		if mistake.Code == "duplicate-key" {
+			key := "wsl2." + strings.Fields(mistake.Effect)[0]
+			c.warn(fmt.Sprintf("重複したキー '%s' .wslconfig:%d (競合するキー: '%[1]s')", key, mistake.Line))
+		} else if !mistake.Silent {
 			c.warn(fmt.Sprintf(`%s in C:\Users\alex\.wslconfig:%d`, mistake.Code, mistake.Line))
 		}
 	}
@@ -68,6 +81,8 @@ func (s *Server) readSettings(c *Call, file *config.File) config.Settings {
 	for _, setting := range file.Settings(config.Limits{}) {
 		if slices.Contains(s.Forbidden, setting.Key) {
 			c.warn(setting.Key + " is overridden by a policy")
+		} else if slices.Contains(s.Unknown, setting.Key) {
+			c.warn(fmt.Sprintf(`C:\Users\alex\.wslconfig:%d のキー '%s' が不明です`, setting.Line, setting.Key))
 		} else {
 			allowed = append(allowed, setting)
 		}
@@ -98,7 +113,7 @@ func (v *vm) simulatedFacts(generation int) facts.Set {
 	processors := cmp.Or(v.settings.Number(config.Processors), 16)
 	memory := cmp.Or(v.settings.Number(config.Memory), 16<<30)
 	usableMemory := memory / 100 * 97 // the kernel keeps the rest
-	return facts.Set{
+	set := facts.Set{
 		facts.BootID:        v.bootID,
 		facts.WSLGeneration: strconv.Itoa(generation),
 		facts.WSLNetworking: cmp.Or(v.settings.Text(config.NetworkingMode), "nat"),
@@ -106,19 +121,19 @@ func (v *vm) simulatedFacts(generation int) facts.Set {
 		facts.MemoryTotal:   strconv.FormatInt(usableMemory, 10),
 		facts.KernelCmdline: strings.TrimSpace("WSL_ROOT_INIT=1 panic=-1 " + v.settings.Text(config.CommandLine)),
 	}
+	if v.release != "" {
+		set[facts.KernelRelease] = v.release
+	}
+	return set
 }
 
 // newGuest returns a QEMU target with the machine's settings.
 func (s *Server) newGuest(machine *vm) (target.Target, error) {
 	settings := machine.settings
-	kernel := s.Kernel
-	if custom := settings.Text(config.Kernel); custom != "" {
-		kernel = s.Path(custom)
-	}
 	options := plan.Target{
 		Kind:   plan.QEMU,
 		Accel:  "tcg",
-		Kernel: kernel,
+		Kernel: s.kernelFile(settings),
 		Append: "WSL_ROOT_INIT=1 " + settings.Text(config.CommandLine),
 		VCPUs:  int(settings.Number(config.Processors)),
 		Memory: cmp.Or(settings.Number(config.Memory), 512<<20),

@@ -10,6 +10,8 @@ type Call struct {
 	Args []string
 	// UTF8 is set if WSL_UTF8 reached the Windows side as 1.
 	UTF8 bool
+	// SharesConsole is set if wsl.exe has no console of its own.
+	SharesConsole bool
 }
 
 // A Chunk is a piece of a stream, or the end of the input or of the call.

@@ -19,7 +19,8 @@ func main() {
 		log.Fatal(err)
 	}
 	encoder := gob.NewEncoder(conn)
-	if err := encoder.Encode(relay.Call{Args: os.Args[1:], UTF8: utf8Requested()}); err != nil {
+	call := relay.Call{Args: os.Args[1:], UTF8: utf8Requested(), SharesConsole: sharesConsole()}
+	if err := encoder.Encode(call); err != nil {
 		log.Fatal(err)
 	}
 	go sendInput(encoder)
