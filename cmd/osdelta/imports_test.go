@@ -19,7 +19,7 @@ var allowedImports = map[string]string{
 	"experiment":          "experiment/schedule plan bench record facts/ target agent/wire",
 	"experiment/schedule": "plan bench record facts stats",
 	"experiment/explain":  "experiment/schedule plan bench record facts stats",
-	"target/":             "target/ plan record facts/ wsl/ agent/wire agent/guest",
+	"target/":             "target/ plan bench record facts/ wsl/ agent/wire agent/guest agent/measure agent/peer agent/reference",
 	"wsl/":                "wsl/ record facts/",
 	"agent/":              "agent/ bench record facts/ stats",
 	"bench":               "record stats",

@@ -85,6 +85,7 @@ func (s *session) answer(ctx context.Context, req wire.Request) (reply wire.Repl
 	if !req.Resume {
 		s.endStep()
 	}
+	s.endPeer()
 	switch {
 	case req.Clock:
 		reply.Clock = time.Since(s.started)
@@ -102,6 +103,8 @@ func (s *session) answer(ctx context.Context, req wire.Request) (reply wire.Repl
 		reply.Outcome = s.prepare(ctx, *req.Prepare)
 	case req.Sample != nil:
 		reply.Outcome = s.startStep(ctx, *req.Sample, sampleStep)
+	case req.Peer != nil:
+		return s.startPeer(*req.Peer)
 	case req.Resume:
 		reply.Outcome = s.resumeStep(ctx)
 	default:

@@ -32,6 +32,8 @@ type session struct {
 	hasQuota bool
 	// running is the step under way. Between requests, that can only be a paused sample.
 	running *runningStep
+	// undoPeer is set from a Peer request until the next request.
+	undoPeer func()
 }
 
 // open applies the side's options.

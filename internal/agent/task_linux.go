@@ -30,6 +30,9 @@ func findMeasurement(spec record.Spec) (measure.Measurement, error) {
 	if b.Arch != "" && b.Arch != runtime.GOARCH {
 		return measure.Measurement{}, measure.Skipf("runs only on %s", b.Arch)
 	}
+	if b.FromWindows {
+		return measure.Measurement{}, measure.Skipf("needs osdelta.exe, on Windows, and a wsl: side")
+	}
 	name := spec.Name
 	if spec.IsCommand() {
 		name = record.CommandPrefix

@@ -27,6 +27,8 @@ type Benchmark struct {
 	Metrics []record.Metric
 	// Arch limits the benchmark to one GOARCH. Empty means all.
 	Arch string
+	// FromWindows marks one that osdelta.exe times itself, with a wsl: side as its other end.
+	FromWindows bool
 	// Slice is how long a benchmark that calibrates its loop count aims to
 	// spend timing in one sample.
 	Slice time.Duration
@@ -50,7 +52,7 @@ const DefaultTimeout = 3 * time.Minute
 func All() []Benchmark { return slices.Clone(catalogue()) }
 
 var catalogue = sync.OnceValue(func() []Benchmark {
-	return slices.Concat(nativeCatalogue(), workloadCatalogue())
+	return slices.Concat(nativeCatalogue(), workloadCatalogue(), windowsCatalogue())
 })
 
 // Lookup finds a benchmark by its exact name.

@@ -64,7 +64,7 @@ func TestEveryBenchmarkDeclaresItsTraits(t *testing.T) {
 			t.Errorf("%s is a workload or a microbenchmark, not both", b.Name)
 		}
 		speaks := traits.Is != "" || traits.Suggests != nil
-		if speaks == slices.Contains(speaksForNoWork, b.Name) {
+		if speaks == (b.FromWindows || slices.Contains(speaksForNoWork, b.Name)) {
 			t.Errorf("%s must name the work that it speaks for, or be listed here", b.Name)
 		}
 	}

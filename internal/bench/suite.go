@@ -22,6 +22,9 @@ const (
 	StandardSuite = "standard"
 )
 
+// WindowsSuite crosses between Windows and WSL.
+const WindowsSuite = "windows"
+
 // Control is the benchmark that shows whether the machine itself changed speed.
 const Control = "control/cpu"
 
@@ -49,6 +52,9 @@ func Suites() []Suite {
 			each("syscall/basic:threads=", threadCounts), each("mem/fault:threads=", threadCounts),
 			each("mem/memcpy:threads=", threadCounts), each("mem/latency:size=", cacheSizes),
 		)},
+		{WindowsSuite, "between Windows and WSL; upgrade adds it to standard", []string{
+			"win/*", "win/launch:vm=stopped",
+		}},
 		{"study", "the WSL 2.6.3 against 3.0.2 study, with its parameters", []string{
 			"syscall/basic:loops=10000000", "sched/pipe:loops=100000", "sched/messaging:groups=20:loops=100",
 			"mem/memcpy:size=1GiB", "mem/memcpy-movsq:size=1GiB", "build/goreleaser",

@@ -133,6 +133,7 @@ Exit status: 0 done; 1 failure; 2 wrong usage; 3 done, but a benchmark failed;
 	root.AddCommand(
 		newRunCommand(a),
 		newCompareCommand(a),
+		newUpgradeCommand(a),
 		newReportCommand(a),
 		newResumeCommand(a),
 		newExplainCommand(a),

@@ -93,6 +93,12 @@ func (c *Connection) stopPausing(ctx context.Context) error {
 
 // call sends a request and waits for its reply. After an error the connection is of no further use.
 func (c *Connection) call(ctx context.Context, req wire.Request) (wire.Reply, error) {
+	if hosted, ok := c.session.(target.Hosted); ok && req.Task() != nil {
+		if b, _ := bench.Of(req.Task().Spec); b.FromWindows {
+			outcome, err := hosted.Straddle(ctx, req, c.client.Call)
+			return wire.Reply{Outcome: outcome}, err
+		}
+	}
 	if c.pauser == nil {
 		return c.client.Call(ctx, req)
 	}

@@ -21,7 +21,9 @@ const (
 // members' first runs are their samples, and otherwise a warm-up. The number is
 // decided once, and holds for all sides and rounds, so that a row means one thing.
 func (l *Lab) repeatsOf(t team, id string) int {
-	if !t[0].Alone || !l.allGuests() || l.isLane {
+	// Other wsl: runs do not repeat, since their results are pooled with records that did not.
+	mayRepeat := l.allGuests() || l.Log.Header.Upgrade != nil
+	if !t[0].Alone || !mayRepeat || l.isLane {
 		return 1
 	}
 	if repeats, decided := l.repeats[id]; decided {

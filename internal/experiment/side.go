@@ -139,6 +139,9 @@ func (l *Lab) abort(s *side, cause error) error {
 // loses only its clock check.
 func (l *Lab) putAway(ctx context.Context, s *side) error {
 	clocksource, err := s.checkClock(ctx)
+	if hosted, ok := s.conn.session.(target.Hosted); ok && err == nil {
+		s.visit.Host = hosted.TimeHost()
+	}
 	if err == nil {
 		_ = s.conn.Close(ctx)
 	} else {

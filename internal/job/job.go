@@ -31,6 +31,7 @@ type Runner struct {
 	// Tests set these in place of the real ones.
 	testDisk *record.Disk
 	testLab  func(experiment.Log) lab
+	testWSL  installation
 }
 
 // A User is told how a job goes, and asked for consent.

@@ -32,9 +32,20 @@ func (r *Runner) Resume(ctx context.Context, path string, access Access) (Result
 		return Result{}, err
 	}
 	// A finished record is only read, so it may be on a read-only disk.
-	if recordings, err := input.Read(path); err == nil && recordings[len(recordings)-1].End != nil {
-		return r.showFinished(path, recordings)
+	if recordings, err := input.Read(path); err == nil {
+		switch study, err := r.reopenStudy(recordings, access); {
+		case err != nil:
+			return Result{}, err
+		case study != nil:
+			return study.resume(ctx, path, recordings, access)
+		case recordings[len(recordings)-1].End != nil:
+			return r.showFinished(path, recordings)
+		}
 	}
+	return r.resumeRecording(ctx, path, access)
+}
+
+func (r *Runner) resumeRecording(ctx context.Context, path string, access Access) (Result, error) {
 	file, err := r.openRecord(path, record.Extend)
 	if err != nil {
 		return Result{}, err
@@ -52,7 +63,7 @@ func (r *Runner) Resume(ctx context.Context, path string, access Access) (Result
 		return Result{}, file.abandon(err)
 	}
 	result, err := j.finish(ctx)
-	if err == nil && len(plan.Groups(j.Plan.Sides)) == 1 {
+	if err == nil && len(plan.Groups(j.Plan.Sides)) == 1 && j.rec.Header.Upgrade == nil {
 		result.Next = afterRun(result, j.Plan)
 	}
 	return result, err

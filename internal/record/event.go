@@ -49,6 +49,8 @@ type Header struct {
 	// Explain says that the sides beyond the first two are mixtures of them.
 	Explain bool   `json:"explain,omitempty"`
 	Seed    uint64 `json:"seed,omitempty"`
+	// Upgrade is set in the recordings of `osdelta upgrade`.
+	Upgrade *Upgrade `json:"upgrade,omitempty"`
 	// Margin is the relative change that still counts as the same, as 0.02.
 	Margin float64 `json:"margin,omitempty"`
 	// Margins replace it for some benchmarks.
@@ -141,6 +143,8 @@ type Visit struct {
 	// where it was not measured.
 	Skew      float64 `json:"skew,omitempty"`
 	SkewError float64 `json:"skew_error,omitempty"`
+	// Host is the reference routines' speed on Windows, at the end of a visit to WSL.
+	Host Machine `json:"host,omitzero"`
 }
 
 // A Fault is a failure to reach or keep a side. It was retried, unless Final.

@@ -57,6 +57,8 @@ type Report struct {
 	Candidates []Candidates     `json:"candidates,omitempty"`
 	Advice     []Advice         `json:"advice,omitempty"`
 	Warnings   []record.Warning `json:"warnings"`
+	// Upgrade is set by `osdelta upgrade`.
+	Upgrade *Upgrade `json:"upgrade,omitempty"`
 	// Explanation is set by `osdelta explain`. Causes repeats its causes, and
 	// is then present even when empty.
 	Explanation *record.Explanation `json:"explanation,omitempty"`

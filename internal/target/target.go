@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/osdelta/osdelta/internal/agent/wire"
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
 )
@@ -61,6 +62,14 @@ type Pauser interface {
 	// Pause returns once nothing runs there.
 	Pause(ctx context.Context) error
 	Resume(ctx context.Context) error
+}
+
+// A Hosted is a Session in a virtual machine on the controller's own Windows.
+type Hosted interface {
+	// TimeHost times the reference routines outside that machine. The result is zero where it cannot.
+	TimeHost() record.Machine
+	// Straddle checks, prepares or samples a benchmark that runs partly on Windows. An error is agent's.
+	Straddle(ctx context.Context, req wire.Request, agent wire.Caller) (wire.Outcome, error)
 }
 
 // Host is what the controller lends to targets.

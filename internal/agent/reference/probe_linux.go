@@ -12,17 +12,6 @@ import (
 
 // These must never change: records compare the routines' times across releases.
 const (
-	// Each routine takes some tens of microseconds.
-	clockSteps  = 20_000
-	coreSteps   = 50_000
-	branchSteps = 12_000
-
-	// The chain of links is small, so that it takes little of the caches from the work,
-	// and depends on neither huge pages nor the TLB. Eviction sends each load to memory.
-	linkCount = 512
-	// linkSize keeps links out of the pairs of lines that processors fetch together.
-	linkSize = 128
-
 	// A probe first sleeps, and then runs untimed for about half a millisecond. By then
 	// the worker's threads are asleep, and no longer take a share of its core.
 	handOverTime = 50 * time.Microsecond
@@ -110,9 +99,6 @@ func newChain(g *raw.Group) raw.Int {
 	}
 	return memory.Addr()
 }
-
-// nextLink is a generator of full period, since 1 is odd and 4 divides 205-1.
-func nextLink(i int) int { return (205*i + 1) % linkCount }
 
 // time runs the routines on a CPU. It gives no timings if the probe may not go there.
 func (p *probe) time(cpu, repeats int) (timings []record.Machine, err error) {

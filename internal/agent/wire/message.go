@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/osdelta/osdelta/internal/agent/measure"
@@ -38,11 +39,15 @@ type Request struct {
 	Check   *Task `json:"check,omitempty"`
 	Prepare *Task `json:"prepare,omitempty"`
 	Sample  *Task `json:"sample,omitempty"`
+	Peer    *Peer `json:"peer,omitempty"`
 	// Resume gives a Paused sample its next turn. Any other request ends that sample.
 	Resume bool `json:"resume,omitempty"`
 	// Quit is answered once the agent has cleaned up.
 	Quit bool `json:"quit,omitempty"`
 }
+
+// Task returns that of a Check, Prepare or Sample, and otherwise nil.
+func (r Request) Task() *Task { return cmp.Or(r.Check, r.Prepare, r.Sample) }
 
 // Open is the first request. It applies the side's settings.
 type Open struct {
@@ -80,6 +85,8 @@ type Reply struct {
 	Outcome
 	// Facts are unredacted.
 	Facts facts.Set `json:"facts,omitempty"`
+	// Place answers a Peer.
+	Place string `json:"place,omitempty"`
 	// Clock is the agent's monotonic time.
 	Clock time.Duration `json:"clock,omitempty"`
 }

@@ -71,6 +71,8 @@ type Private struct {
 	WorkDir  string `json:"work_dir"`
 	Agent    string `json:"agent,omitempty"`
 	NoRedact bool   `json:"no_redact,omitempty"`
+	// Upgrade is set in the plan of a whole study.
+	Upgrade *Upgrade `json:"upgrade,omitempty"`
 	// MaxBoots is the budget of an explain run.
 	MaxBoots int `json:"max_boots,omitempty"`
 }

@@ -161,8 +161,13 @@ func (a *analyzer) adjust(t *trial, side int) {
 		delete(t.barred, stats.Same)
 		return
 	}
+	t.barUnlessMeasuredToo(measured.Mean)
+}
+
+// barUnlessMeasuredToo allows only the verdict that the log ratio as measured points to.
+func (t *trial) barUnlessMeasuredToo(measured float64) {
 	const reason = "the machine itself changed, and as measured this did not move that way"
-	cost, margin := t.costSign()*measured.Mean, math.Log1p(t.margin)
+	cost, margin := t.costSign()*measured, math.Log1p(t.margin)
 	if cost <= margin {
 		t.bar(reason, stats.Worse)
 	}

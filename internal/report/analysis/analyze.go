@@ -31,6 +31,9 @@ type Options struct {
 // Analyze builds the report on one or more recordings. Sides of equal name are
 // pooled. They come in the order of the last header, or else of appearance.
 func Analyze(recordings []*record.Recording, o Options) *report.Report {
+	if study, ok := record.StudyOf(recordings); ok && study.After != nil {
+		return analyzeUpgrade(study, o)
+	}
 	return analyze(recordings, o).Report
 }
 
@@ -89,6 +92,8 @@ type analyzer struct {
 	// groupOf holds what is behind the rows of each label.
 	groupOf map[string]group
 	warned  map[record.Warning]bool
+	// trials holds the cells that have an interval and a verdict.
+	trials []trial
 	// families counts the verdicts that the report can hold.
 	families stats.Families
 	// sources and machines have an entry for each side.

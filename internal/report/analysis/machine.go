@@ -85,6 +85,9 @@ func (a *analyzer) compareMachines() (rows []report.Row) {
 			change := *rows[i].Sides[side].Change
 			if math.Abs(math.Log1p(change)) > max(a.seenToMove(r.read, 0), a.seenToMove(r.read, side)) {
 				m.moves = append(m.moves, r.label+" "+units.Rounded(change, 1))
+				if a.movedOnlyInWSL(r, side, math.Log1p(change)) {
+					m.facts = append(m.facts, r.label+" did not move so on Windows")
+				}
 			}
 		}
 		a.Sides[side].MachineChanged = strings.Join(slices.Concat(m.moves, m.facts), ", ")

@@ -38,6 +38,7 @@ func (a *analyzer) buildRows() {
 		}
 	}
 	a.judge(trials)
+	a.trials = trials
 	if slices.ContainsFunc(trials, func(t trial) bool { return t.cell.Adjusted != nil }) || a.machineChanged() {
 		a.Rows = append(a.Rows, references...)
 	}

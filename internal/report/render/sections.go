@@ -20,16 +20,13 @@ const (
 func reportDocument(r *report.Report, o Options, m medium) document {
 	if r.IsTrend() {
 		return document{
-			answerSection(r, m),
-			stepsSection(r),
-			newestSection(r),
-			historySection(r, m),
-			warningsSection(r),
+			answerSection(r, m), stepsSection(r), newestSection(r), historySection(r, m), warningsSection(r),
 		}
 	}
 	// First the answer, then why, then the detail. A short table of results is part of the answer.
 	d := document{answerSection(r, m), causesSection(r), rankingSection(r)}
 	why := document{
+		upgradeSection(r),
 		curvesSection(r),
 		environmentSection(r, o.AllFacts, m),
 		splitSection(r, m),

@@ -1,6 +1,7 @@
 package wsl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ func (s *session) Console() string { return tail.Lines(s.stderr(), 10) }
 // Inspect checks that WSL restarted with the side's settings, and adds Windows' facts.
 func (s *session) Inspect(seen facts.Set) (facts.Set, error) {
 	side := s.side
+	side.networking = cmp.Or(seen[facts.WSLNetworking], side.networking)
 	wslWarnings := exe.Warnings(s.stderr())
 	for _, warning := range wslWarnings {
 		side.warn(record.WarnWSLWarning, "WSL said when it started: "+warning)

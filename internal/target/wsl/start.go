@@ -27,7 +27,11 @@ func (s *side) Start(ctx context.Context) (target.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{Session: agent, side: s}, nil
+	visit := &session{Session: agent, side: s}
+	if s.machine.Inside {
+		return visit, nil
+	}
+	return windowsSession{visit}, nil
 }
 
 // prepare does all that comes before WSL is restarted or the agent is launched.

@@ -99,6 +99,9 @@ func TestUnderWine(t *testing.T) {
 		"journal":           testJournal,
 		"host":              testHost,
 		"installer":         testInstaller,
+		"study":             testStudy,
+		"killed study":      testKilledStudy,
+		"real tests":        testRealTests,
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) { test(t, wine) })

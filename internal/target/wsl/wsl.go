@@ -48,6 +48,8 @@ type side struct {
 	// mayRestart is set from machine.acquire until machine.release.
 	mayRestart bool
 	lastBootID string
+	// networking is the mode that the guest was seen in, if it told.
+	networking string
 }
 
 // New checks the distro and the side's settings. It starts nothing.

@@ -95,6 +95,11 @@ func (w WSL) Unregister(ctx context.Context, name string) error {
 	return err
 }
 
+// Run runs a short command in a distro, and returns its output.
+func (w WSL) Run(ctx context.Context, distro string, argv ...string) (string, error) {
+	return w.call(ctx, append(w.Prefix(distro, false)[1:], argv...)...)
+}
+
 // Prefix returns the command that runs its further arguments in a distro, with
 // no shell between, in the home directory of the default user or of root.
 func (w WSL) Prefix(distro string, root bool) []string {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -48,6 +49,9 @@ func (s *Server) attach(c *Call, distroName string) (*vm, *distro) {
 		return nil, nil
 	}
 	d.State = "Running"
+	if s.Shares != "" {
+		_ = os.Symlink("/", filepath.Join(s.Shares, d.Name)) // it may be there already
+	}
 	s.vm.clients++
 	return s.vm, d
 }

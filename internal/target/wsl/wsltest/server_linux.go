@@ -34,6 +34,8 @@ type Options struct {
 	// Kernel is the stock kernel, which boots unless .wslconfig names another. If it is
 	// empty, that is the one in Tools, the directory to which Install writes.
 	Kernel, Tools string
+	// Shares, if set, is the directory that stands for \\wsl$.
+	Shares string
 	// Newest is what --update installs.
 	Newest Release
 	// Fault sees each call first, and answers it itself by returning true.

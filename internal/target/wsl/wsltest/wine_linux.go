@@ -22,6 +22,8 @@ type Wine struct {
 	Drive string
 	// Profile is where the user's directory is.
 	Profile string
+	// Shares is where \\wsl$ is.
+	Shares  string
 	program string
 	env     []string
 }
@@ -48,6 +50,7 @@ func NewWine(t testing.TB) *Wine {
 			"TMPDIR=" + prefix,
 			"PATH=" + os.Getenv("PATH"),
 			"LC_ALL=C.UTF-8",
+			"HTTPS_PROXY=http://127.0.0.1:1", // so that no test can reach GitHub
 		},
 	}
 	w.fillPrefix(t, prefix, model)
@@ -57,6 +60,8 @@ func NewWine(t testing.TB) *Wine {
 	check(t, err)
 	w.Profile = w.Path(strings.TrimSpace(string(profile)))
 	check(t, os.MkdirAll(filepath.Join(w.Profile, "Temp"), 0o755))
+	w.Shares = filepath.Join(prefix, "dosdevices/unc/wsl$")
+	check(t, os.MkdirAll(w.Shares, 0o755))
 	return w
 }
 
