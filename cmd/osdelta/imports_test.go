@@ -7,6 +7,9 @@ import (
 	"testing"
 )
 
+// acrossToWindows is what the wsl target needs of the agent to measure from Windows.
+const acrossToWindows = "agent/measure agent/peer agent/reference"
+
 // allowedImports lists, for each package under internal/, the others that it may
 // import. A name with a final slash stands for that package and all beneath it.
 // Any package may import text/. Tests and the packages that only serve them are free.
@@ -19,7 +22,7 @@ var allowedImports = map[string]string{
 	"experiment":          "experiment/schedule plan bench record facts/ target agent/wire",
 	"experiment/schedule": "plan bench record facts stats",
 	"experiment/explain":  "experiment/schedule plan bench record facts stats",
-	"target/":             "target/ plan bench record facts/ wsl/ agent/wire agent/guest agent/measure agent/peer agent/reference",
+	"target/":             "target/ plan bench record facts/ wsl/ agent/wire agent/guest " + acrossToWindows,
 	"wsl/":                "wsl/ record facts/",
 	"agent/":              "agent/ bench record facts/ stats",
 	"bench":               "record stats",

@@ -24,8 +24,8 @@ func windowsCatalogue() []Benchmark {
 		}},
 		Summary: "a call of wsl.exe",
 		Traits:  Traits{LeansOn: crossing | Files | InstalledPrograms, Drift: erratic},
-		Timed: "Five calls of `wsl.exe --exec /bin/sh -c 'echo ...'`, after one untimed, each from its start until it " +
-			"has ended, and each with a hidden console of its own. The output is checked. With `vm=stopped` it is " +
+		Timed: "Five calls of `wsl.exe --exec /bin/sh -c 'echo ...'`, after one untimed, each from its start until " +
+			"it has ended, and each with a hidden console of its own. The output is checked. With `vm=stopped` it is " +
 			"the call that boots the side after `wsl --shutdown`, until its shell first prints.",
 		Matters: "Editors, Git clients and scripts on Windows that run Linux tools, and opening the first terminal.",
 	}, {
@@ -36,16 +36,17 @@ func windowsCatalogue() []Benchmark {
 		}},
 		Summary: "TCP between Windows and Linux",
 		Traits:  Traits{LeansOn: crossing | KernelAllocations | Network, Drift: erratic},
-		Timed: "Linux listens and Windows dials, so no firewall prompt comes. On that connection, with `TCP_NODELAY`, " +
-			"a number goes there and back 500 times, and then 64 MiB go each way. Every reply and both counts are " +
-			"checked. The side's `networkingMode` decides the path.",
+		Timed: "Linux listens and Windows dials, so no firewall prompt comes. On that connection, with " +
+			"`TCP_NODELAY`, a number goes there and back 500 times, and then 64 MiB go each way. Every reply and " +
+			"both counts are checked. The side's `networkingMode` decides the path.",
 		Matters: "A browser or a database client on Windows that talks to a server in WSL.",
 	}, {
 		Name: "win/files", Version: 1, Metrics: bothWays, FromWindows: true,
 		Summary: "Linux files from Windows",
 		Traits:  Traits{LeansOn: crossing | KernelAllocations | Files, Drift: erratic},
-		Timed: "Through `\\\\wsl$\\DISTRO`, Windows writes, lists, reads and deletes 100 files of 4 KiB; one operation is " +
-			"all that for one file. It then writes a file of 32 MiB and reads it back. All contents are checked.",
+		Timed: "Through `\\\\wsl$\\DISTRO`, Windows writes, lists, reads and deletes 100 files of 4 KiB; one " +
+			"operation is all that for one file. It then writes a file of 32 MiB and reads it back. " +
+			"All contents are checked.",
 		Matters: "Explorer, editors and Git on Windows, at work in a project that lives in WSL.",
 	}, {
 		Name: "win/memory-return", Version: 1, Metrics: []record.Metric{Latency}, FromWindows: true,
@@ -55,9 +56,9 @@ func windowsCatalogue() []Benchmark {
 		}},
 		Summary: "how soon Windows gets freed memory back",
 		Traits:  Traits{LeansOn: Core | Memory | PageFaults | KernelAllocations, Drift: erratic},
-		Timed: "Linux touches the memory, holds it until the working set of `vmmemWSL` (`vmmem` on Windows 10) has been " +
-			"steady for 3 s, and frees it. The time runs from then until that working set has fallen by half of the " +
-			"size. A sample fails after a minute.",
+		Timed: "Linux touches the memory, holds it until the working set of `vmmemWSL` (`vmmem` on Windows 10) " +
+			"has been steady for 3 s, and frees it. The time runs from then until that working set has fallen by " +
+			"half of the size. A sample fails after a minute.",
 		Matters: "How long Windows goes without the memory of a build that has ended. Free page reporting shows here.",
 	}}
 }

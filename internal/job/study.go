@@ -110,7 +110,8 @@ func (s *study) afterStage(ctx context.Context, result Result, err error) (Resul
 	}
 	for _, b := range before.Benches {
 		if b.Spec.IsCommand() && goodRounds(before, b.ID) < stats.MinRounds {
-			return pause(result, b.ID+" failed, so WSL was not updated. Mend it and start again; or, to go on without it:")
+			const advice = " failed, so WSL was not updated. Mend it and start again; or, to go on without it:"
+			return pause(result, b.ID+advice)
 		}
 	}
 	if s.Private.Upgrade.StopsBeforeUpdate {

@@ -107,7 +107,7 @@ func (req UpgradeRequest) plan() (p plan.Plan, err error) {
 	}
 	side := p.Sides[0].Target
 	if side.Kernel != "" || side.Modules != "" {
-		return p, errors.New("upgrade boots WSL's own kernels: leave out kernel= and modules=, or use `osdelta compare`")
+		return p, errors.New("upgrade boots WSL's own kernels: leave out kernel= and modules=, or use compare")
 	}
 	side.Restart = true
 	if p.Time == 0 {

@@ -79,7 +79,8 @@ func (l wslLab) Visit(ctx context.Context, step schedule.Step) error {
 			kernel, cost = "6.18", cost*0.8
 		}
 	}
-	events := []record.Event{{Facts: &record.Facts{Side: visit.Side.Name, Facts: facts.Set{facts.KernelRelease: kernel}}}}
+	seen := &record.Facts{Side: visit.Side.Name, Facts: facts.Set{facts.KernelRelease: kernel}}
+	events := []record.Event{{Facts: seen}}
 	for _, id := range visit.Benches {
 		sample := &record.Sample{Side: visit.Side.Name, Bench: id, Round: visit.Round}
 		if sample.Error = "no such command"; !w.cannotWork || id != "cmd/x" {
@@ -130,7 +131,8 @@ func (w *madeUpWSL) wantSplit(result Result, err error) {
 
 func (w *madeUpWSL) wantPause(result Result, err error, words string) {
 	w.Helper()
-	if next := fmt.Sprint(result.Next); err != nil || !strings.Contains(next, words) || !strings.Contains(next, "resume") {
+	next := fmt.Sprint(result.Next)
+	if err != nil || !strings.Contains(next, words) || !strings.Contains(next, "resume") {
 		w.Fatalf("got %q, %v; want %q", next, err, words)
 	}
 }
@@ -232,7 +234,9 @@ func TestAnUpdateWithTheSameKernel(t *testing.T) {
 
 func TestUpgradeRefusesOtherSides(t *testing.T) {
 	for _, sides := range [][]string{{"local"}, {"wsl:a", "wsl:b"}, {"wsl:kernel=k"}} {
-		_, err := newMadeUpWSL(t).upgrade(func(req *UpgradeRequest) { req.Sides, _ = plan.ParseSides(sides, req.Reveals) })
+		_, err := newMadeUpWSL(t).upgrade(func(req *UpgradeRequest) {
+			req.Sides, _ = plan.ParseSides(sides, req.Reveals)
+		})
 		if !errors.As(err, new(UsageError)) {
 			t.Errorf("%v: got %v", sides, err)
 		}

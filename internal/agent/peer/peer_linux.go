@@ -73,7 +73,7 @@ func outwardAddress() (net.IP, error) {
 func hold(size int64) (free func(), err error) {
 	available, _ := proc.System().MemoryAvailable()
 	if size > min(available, proc.System().MemoryLeftInCgroups())/4*3 {
-		return nil, measure.Skipf("there is too little free memory for %s: give a smaller size=", units.Size(float64(size)))
+		return nil, measure.Skipf("too little memory is free for %s: lower size=", units.Size(float64(size)))
 	}
 	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS
 	memory, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, flags)

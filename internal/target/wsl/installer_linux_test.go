@@ -46,7 +46,8 @@ func stagedFiles(wine *wsltest.Wine) []string {
 func testInstaller(t *testing.T, wine *wsltest.Wine) {
 	const name = "wsl.2.6.3.0.x64.msi"
 	kernel := readText(testrig.File(t, "vmlinuz-6.1"))
-	buildInstaller(t, wine.Path(`C:\`+name), "x64", map[string]string{"init": "x", "kernel": kernel, "modules.vhd": "flat"})
+	files := map[string]string{"init": "x", "kernel": kernel, "modules.vhd": "flat"}
+	buildInstaller(t, wine.Path(`C:\`+name), "x64", files)
 	newer := testrig.File(t, "vmlinuz-6.12")
 
 	// 2.7.3 cannot take the modules from the profile.

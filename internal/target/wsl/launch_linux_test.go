@@ -71,7 +71,8 @@ func TestKeyTooNewForThisWSL(t *testing.T) {
 }
 
 func TestKeyThatWSLWarnsAbout(t *testing.T) {
-	f := newFixture(t, "[wsl2]\nswap=0\nswap=0\ngpuSupport=false\n", wsltest.Options{Unknown: []string{"wsl2.gpuSupport"}})
+	const configText = "[wsl2]\nswap=0\nswap=0\ngpuSupport=false\n"
+	f := newFixture(t, configText, wsltest.Options{Unknown: []string{"wsl2.gpuSupport"}})
 	must(f.visit(f.open(parse("wsl:wslconfig=wsl2.swap=1GB")), ""))
 	_, err := f.visit(f.open(parse("wsl:wslconfig=wsl2.gpusupport=true")), "")
 	wantPermanent(t, err, "did not apply", "wsl2.gpuSupport")

@@ -89,9 +89,10 @@ func TestRealConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := useRealWSL(t)
 			options := plan.Target{Kind: plan.WSL, RootFS: filepath.Join(w.dir, "rootfs.tar.gz"), VCPUs: vcpus}
+			agent := filepath.Join(w.dir, "osdelta-linux-"+runtime.GOARCH)
 			side, err := New(options, target.Host{
 				StateDir: w.dir,
-				Agent:    func(string) (string, error) { return filepath.Join(w.dir, "osdelta-linux-"+runtime.GOARCH), nil },
+				Agent:    func(string) (string, error) { return agent, nil },
 				Confirm:  func(string) error { return nil },
 				Warn:     func(warning record.Warning) { t.Log(warning) },
 			})

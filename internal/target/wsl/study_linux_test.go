@@ -99,7 +99,7 @@ func testKilledStudy(t *testing.T, wine *wsltest.Wine) {
 	var launches atomic.Int32
 	killed := make(chan string, 10)
 	kill := func(call *wsltest.Call) bool {
-		// A killed launch is made again, so these are the second boots of before and after, and the third of the kernels.
+		// A killed launch is made again, so these fall in before, in after, and among the kernels.
 		if isLaunch(call) && slices.Contains([]int32{2, 6, 11}, launches.Add(1)) || call.Args[0] == "--update" {
 			_ = victim.Load().Kill()
 			killed <- call.Args[0]
@@ -140,7 +140,8 @@ func lastHeader(path string) string {
 func testRealTests(t *testing.T, wine *wsltest.Wine) {
 	w := beforeUpdate(t, wine, wsltest.Options{Shares: wine.Shares})
 	check(t, wsltest.RootFS(binDir+"/rootfs.tar.gz"))
-	tests := wine.Command(windowsTests(t, "target/wsl"), "-test.v", "-test.run=TestRealConformance/swapped|Boundary/nat")
+	const chosen = "TestRealConformance/swapped|TestRealBoundary/nat"
+	tests := wine.Command(windowsTests(t, "target/wsl"), "-test.v", "-test.run="+chosen)
 	tests.Env = append(tests.Env, relay.AddressVariable+"="+w.Address, `OSDELTA_REAL_WSL=Z:`+binDir)
 	if *thorough {
 		buildInstaller(t, binDir+"/wsl.msi", "x64", map[string]string{

@@ -65,7 +65,8 @@ func TestEveryBenchmarkFromWindowsIsMeasured(t *testing.T) {
 }
 
 func TestPlantedTimesAreMeasured(t *testing.T) {
-	for item, want := range map[string]float64{"win/launch": 0.08, "win/launch:vm=stopped": 2.5, "win/memory-return": 4} {
+	planted := map[string]float64{"win/launch": 0.08, "win/launch:vm=stopped": 2.5, "win/memory-return": 4}
+	for item, want := range planted {
 		v := (&world{returnsAfter: 3 * time.Second}).visit()
 		v.BootTime = 2500 * time.Millisecond
 		out, err := sample(t, v, item, 0)
@@ -88,7 +89,9 @@ func TestWhatIsNoResult(t *testing.T) {
 		want    string
 	}{
 		{item: "win/launch:vm=stopped", want: "skipped: needs a side that restarts"},
-		{item: "win/tcp:via=address", change: func(v *Visit) { v.Networking = "mirrored" }, want: "skipped: via=address"},
+		{item: "win/tcp:via=address", want: "skipped: via=address", change: func(v *Visit) {
+			v.Networking = "mirrored"
+		}},
 		{item: "win/tcp", want: "failed: a server in WSL cannot be reached"},
 		{item: "win/files", want: "check dir="},
 		{item: "win/memory-return", timeout: time.Nanosecond, want: "failed: timed out"},

@@ -77,7 +77,8 @@ func (v Visit) timeFiles(dir string) (record.Values, error) {
 		err = errChanged
 	}
 	return record.Values{
-		bench.Latency.Is(small / smallFiles), bench.ToLinux.Is(largeSize / written), bench.ToWindows.Is(largeSize / read),
+		bench.Latency.Is(small / smallFiles),
+		bench.ToLinux.Is(largeSize / written), bench.ToWindows.Is(largeSize / read),
 	}, err
 }
 

@@ -32,7 +32,10 @@ esac`,
 }
 
 func writeTools(t testing.TB) (dir string) {
-	const preamble = "#!/bin/sh\nclock=${0%/*}/clock-$WSLTEST_BOOT; now=0; [ ! -e \"$clock\" ] || read -r now <\"$clock\"\n"
+	const preamble = `#!/bin/sh
+clock=${0%/*}/clock-$WSLTEST_BOOT now=0
+[ ! -e "$clock" ] || read -r now <"$clock"
+`
 	dir = t.TempDir()
 	for name, script := range tools {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(preamble+script+"\n"), 0o755))
