@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/osdelta/osdelta/internal/agent/measure"
+	"github.com/osdelta/osdelta/internal/agent/sampler"
 	"github.com/osdelta/osdelta/internal/agent/wire"
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/facts/proc"
@@ -34,6 +35,8 @@ type session struct {
 	running *runningStep
 	// undoPeer is set from a Peer request until the next request.
 	undoPeer func()
+	// symbols is nil until the first profile.
+	symbols sampler.Symbols
 }
 
 // open applies the side's options.

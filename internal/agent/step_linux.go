@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/osdelta/osdelta/internal/agent/measure"
+	"github.com/osdelta/osdelta/internal/agent/sampler"
 	"github.com/osdelta/osdelta/internal/agent/wire"
 	"github.com/osdelta/osdelta/internal/facts/redact"
 )
@@ -14,6 +16,8 @@ type runningStep struct {
 	worker *worker
 	task   wire.Task
 	before cpuUse
+	// sampler is nil unless the task asks for a profile.
+	sampler *sampler.Sampler
 }
 
 // startStep runs a step in a fresh worker, until it ends or first pauses.
@@ -23,13 +27,20 @@ func (s *session) startStep(ctx context.Context, task wire.Task, step step) wire
 		return outcomeOf(err)
 	}
 	job.Unscored = task.Unscored
-	before := s.readCPUUse()
+	running := &runningStep{task: task}
+	if task.Profile > 0 {
+		var refusal wire.Outcome
+		if running.sampler, refusal = s.startSampler(task.Profile); running.sampler == nil {
+			return refusal
+		}
+	}
+	running.before = s.readCPUUse()
 	request := workerRequest{Step: step, Job: job, InTurns: task.Sides > 1, NoReference: task.NoReference}
-	w, err := startWorker(request, timeout(task))
-	if err != nil {
+	if running.worker, err = startWorker(request, timeout(task)); err != nil {
+		running.stopSampler()
 		return outcomeOf(err)
 	}
-	s.running = &runningStep{worker: w, task: task, before: before}
+	s.running = running
 	return s.awaitStep(ctx)
 }
 
@@ -52,9 +63,15 @@ func (s *session) awaitStep(ctx context.Context) wire.Outcome {
 	spec := running.task.Spec
 	assignments := slices.Concat(s.env, strings.Fields(spec.Prepare), strings.Fields(spec.Command))
 	out.Error = redact.Scrub(out.Error, assignments)
-	if out.Result != nil {
-		s.readCPUUse().describe(out.Result, running.before, max(running.task.Sides, 1))
+	if out.Result == nil {
+		return out
 	}
+	result := out.Result
+	s.readCPUUse().describe(result, running.before, max(running.task.Sides, 1))
+	if running.sampler != nil {
+		out = s.withProfile(running, out)
+	}
+	result.Timed = measure.Timed{}
 	return out
 }
 
@@ -63,6 +80,7 @@ func (s *session) endStep() {
 	if s.running == nil {
 		return
 	}
+	s.running.stopSampler()
 	s.running.worker.kill()
 	s.running = nil
 	spared := spareNone

@@ -60,6 +60,7 @@ what the files hold; --bench and --cmd replace that.
 	f.register(cmd)
 	f.registerLength(cmd)
 	f.registerSweep(cmd)
+	f.registerProfile(cmd)
 	f.registerOneAtATime(cmd)
 	f.registerPlan(cmd)
 	f.report.register(cmd)
@@ -120,6 +121,7 @@ func (f compareFlags) requestOver(args []string, sweeps plan.Sweeps) (job.Reques
 	}
 	req.Timeout = cmp.Or(f.Timeout, req.Timeout)
 	req.Margin = cmp.Or(f.report.Margin, req.Margin)
+	req.Profile = cmp.Or(f.Profile, req.Profile)
 	req.Seed = cmp.Or(f.Seed, req.Seed)
 	req.OneAtATime = f.OneAtATime || req.OneAtATime
 	req.Judged = f.report.gate.metrics()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/osdelta/osdelta/internal/facts/redact"
@@ -30,7 +31,8 @@ type reportFlags struct {
 
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.format = "text"
-	choiceFlag(cmd, &f.format, "format", "text, md, json, html, csv or benchfmt", render.Formats...)
+	choiceFlag(cmd, &f.format, "format", "text, md, json, html, csv, benchfmt or pprof",
+		slices.Concat(render.Formats, []string{render.Pprof})...)
 	cmd.Flags().StringVar(&f.title, "title", "", "the report's heading")
 	f.gate.register(cmd)
 	cmd.Flags().Var(checkedFlag{kind: "percent", set: func(text string) (err error) {
@@ -46,6 +48,9 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 
 // runJob runs a job that Ctrl-C may end, reports on what it measured, and says where that is kept.
 func (a *app) runJob(ctx context.Context, f reportFlags, run func(context.Context) (job.Result, error)) error {
+	if err := a.checkDestination(f.format); err != nil {
+		return err
+	}
 	ctx, stop := interruptible(ctx)
 	result, err := run(ctx)
 	stop()
@@ -98,6 +103,9 @@ func describeRemedy(e *job.UnfinishedError) string {
 
 // report prints the report on a result, and returns the status that it calls for.
 func (a *app) report(result job.Result, f reportFlags) error {
+	if err := a.checkDestination(f.format); err != nil {
+		return err
+	}
 	f.Judged = f.gate.metrics()
 	r := result.Report(f.Options)
 	if err := render.CheckSide(f.format, r, f.side); err != nil {

@@ -137,6 +137,7 @@ Exit status: 0 done; 1 failure; 2 wrong usage; 3 done, but a benchmark failed;
 		newReportCommand(a),
 		newResumeCommand(a),
 		newExplainCommand(a),
+		newBisectCommand(a),
 		newTrendCommand(a),
 		newEnvCommand(a),
 		newDoctorCommand(a),

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/osdelta/osdelta/internal/job"
 	"github.com/osdelta/osdelta/internal/plan"
+	"github.com/osdelta/osdelta/internal/record"
 )
 
 type runFlags struct {
@@ -37,6 +39,7 @@ after an upgrade nobody can measure "before" again. --cmd adds to that suite;
 	f.registerSweep(cmd)
 	f.registerOneAtATime(cmd)
 	f.registerPlan(cmd)
+	f.registerProfile(cmd)
 	cmd.Flags().BoolVar(&f.append, "append", false, "add another recording to the record")
 	cmd.Flags().Var(roundsFlag(&f.boots), "boots", "take this many rounds, each on a fresh boot")
 	cmd.Flags().BoolVar(&f.keepKernel, "keep-kernel", false, "save WSL's kernel, to boot it after an update")
@@ -57,6 +60,7 @@ func (a *app) run(ctx context.Context, args []string, f runFlags) error {
 	if err != nil {
 		return err
 	}
+	req.Profile = cmp.Or(req.Profile, record.ProfileBrief)
 	return a.runJob(ctx, f.report, func(ctx context.Context) (job.Result, error) {
 		return a.jobs.Run(ctx, job.RunRequest{Request: req, Append: f.append, Boots: f.boots, KeepKernel: f.keepKernel})
 	})

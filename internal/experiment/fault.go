@@ -65,7 +65,7 @@ func (l *Lab) compared() int { return max(len(l.Log.Header.Order), len(plan.Grou
 
 // mayDoWithout reports whether a report could be of use without a side.
 func (l *Lab) mayDoWithout(s plan.Side) bool {
-	return !l.Log.Header.Explain && (s.Of != "" || l.compared() > 2)
+	return !l.Log.Header.IsSearch() && (s.Of != "" || l.compared() > 2)
 }
 
 // dropLost ends a step, whose error it is given. The run goes on without the sides that were lost

@@ -133,6 +133,9 @@ func (l *Lab) work(ctx context.Context, team team) error {
 			return err
 		}
 	}
+	if err := l.profile(ctx, team); err != nil {
+		return err
+	}
 	for _, m := range team {
 		if m.Alone && m.isUp() {
 			if err := l.putAway(ctx, m.side); err != nil {

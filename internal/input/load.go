@@ -142,6 +142,9 @@ func (l *loader) asSides(path string, recordings []*record.Recording) ([]*record
 		return recordings, nil
 	}
 	last := recordings[len(recordings)-1]
+	if last.Header.Bisect {
+		return nil, fmt.Errorf("%s is a bisect run, which cannot be a side: show it with `osdelta report`", path)
+	}
 	if last.Header.Explain && len(record.SideNames(recordings)) > 1 {
 		return nil, fmt.Errorf("%s is an explain run, which cannot be a side: show it with `osdelta report`", path)
 	}

@@ -46,6 +46,7 @@ func (r *Runner) compare(ctx context.Context, req Request, warnings []record.War
 		return Result{}, UsageError{err}
 	}
 	p := req.Plan()
+	p.Profile = cmp.Or(p.Profile, profilingBeside(saved.Recordings))
 	if len(p.Live()) == 0 {
 		preferFigures(req.Metrics, saved)
 		last := saved.Recordings[len(saved.Recordings)-1]

@@ -12,13 +12,12 @@ import (
 
 // finish measures what the job still lacks, and closes its record.
 func (j *job) finish(ctx context.Context) (Result, error) {
-	id := j.rec.Header.ID
 	releaseFiles := j.guardFiles()
 	failure := j.measure(ctx)
 	releaseFiles()
 	interrupted := failure != nil && ctx.Err() != nil
 	if failure != nil && !j.worthKeeping(interrupted) {
-		j.State.Forget(id)
+		j.forget(false)
 		return Result{}, j.file.abandon(failure)
 	}
 	path, closeErr := j.file.close()
@@ -33,11 +32,7 @@ func (j *job) finish(ctx context.Context) (Result, error) {
 		return result, &UnfinishedError{Path: path, Interrupted: interrupted, Err: failure, Remedy: j.remedy(path)}
 	}
 	// From now on the private plan serves only to repeat what a record alone may not start.
-	if result.Saved && slices.ContainsFunc(j.Plan.Benches, needsConsent) {
-		_ = j.savePlan()
-	} else {
-		j.State.Forget(id)
-	}
+	j.forget(result.Saved && slices.ContainsFunc(j.Plan.Benches, needsConsent))
 	return result, nil
 }
 
@@ -76,7 +71,7 @@ func (j *job) remedy(path string) Remedy {
 // which may clean up the directory that they are in.
 func (j *job) guardFiles() (release func()) {
 	hasSetup := func(s plan.Side) bool { return s.Target.Setup != "" }
-	if !slices.ContainsFunc(j.Plan.Benches, runsUsersCode) && !slices.ContainsFunc(j.Plan.Live(), hasSetup) {
+	if j.Build == nil && !slices.ContainsFunc(j.Plan.Benches, runsUsersCode) && !slices.ContainsFunc(j.Plan.Live(), hasSetup) {
 		return func() {}
 	}
 	if !j.State.Holds(j.file.path) {

@@ -71,6 +71,7 @@ func (r *Runner) newJob(p plan.Plan, saved input.Set, access Access) (*job, erro
 		Agent:    privacy.text(access.Agent),
 
 		OneAtATime: p.OneAtATime,
+		Profile:    p.Profile,
 	}}
 	for _, s := range p.SideSweeps() {
 		j.rec.Header.Sweeps = append(j.rec.Header.Sweeps, privacy.text(s.String()))
@@ -89,7 +90,12 @@ func (r *Runner) newJob(p plan.Plan, saved input.Set, access Access) (*job, erro
 	return j, nil
 }
 
-func (j *job) privacy() privacy { return newPrivacy(j.NoRedact, j.Plan.Sides) }
+func (j *job) privacy() privacy {
+	if j.Series != nil && len(j.Series.Sides) > 0 {
+		return newPrivacy(j.NoRedact, j.Series.Sides)
+	}
+	return newPrivacy(j.NoRedact, j.Plan.Sides)
+}
 
 // startIn runs a new job, in a record of its own that also holds the earlier recordings.
 func (j *job) startIn(ctx context.Context, out Output) (Result, error) {
@@ -136,6 +142,9 @@ func (j *job) measure(ctx context.Context) error {
 	defer wslhost.KeepAwake()()
 	log := experiment.Log{Recording: j.rec, Save: j.file.save}
 	lab := j.newLab(ctx, log)
+	if j.Build != nil {
+		lab = &buildingLab{lab: lab, job: j, log: log}
+	}
 	j.introduceSides()
 	j.returnToNodes()
 	scheduler, err := j.scheduler()
@@ -172,6 +181,7 @@ func (j *job) newLab(ctx context.Context, log experiment.Log) lab {
 			}
 		})
 	})
+	host.WantsRoot = j.Plan.Profile == record.ProfileOn
 	confirm := host.Confirm
 	host.Confirm = func(question string) (err error) {
 		lab.Exclusively(func() { err = confirm(question) })
@@ -196,8 +206,11 @@ func (j *job) newLab(ctx context.Context, log experiment.Log) lab {
 }
 
 func (j *job) scheduler() (schedule.Scheduler, error) {
+	if j.Series != nil {
+		return j.bisector()
+	}
 	if j.rec.Header.Explain {
 		return j.explainer()
 	}
-	return schedule.NewRounds(j.Plan.Live()), nil
+	return schedule.NewProfiled(schedule.NewRounds(j.Plan.Live()), j.Plan.Live()), nil
 }

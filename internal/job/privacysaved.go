@@ -102,6 +102,12 @@ func (p privacy) redactTexts(rec *record.Recording) {
 	for _, sample := range rec.Samples {
 		hide(&sample.Error, &sample.Skipped)
 	}
+	for _, profile := range rec.Profiles {
+		hide(&profile.Error)
+	}
+	for i := range rec.Builds {
+		hide(&rec.Builds[i].Error)
+	}
 	for i := range rec.Faults {
 		hide(&rec.Faults[i].Message)
 	}

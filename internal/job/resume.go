@@ -138,8 +138,8 @@ func (r *Runner) planToResume(rec *record.Recording) (state.Private, error) {
 
 func checkAgainstPlan(rec *record.Recording, p plan.Plan) error {
 	live, recorded := p.Live(), rec.Sides
-	if rec.Header.Explain && len(recorded) > len(live) {
-		recorded = recorded[:len(live)] // the rest are mixtures
+	if rec.Header.IsSearch() && len(recorded) > len(live) {
+		recorded = recorded[:len(live)] // the rest are steps of the search
 	}
 	sameSides := slices.EqualFunc(live, recorded, func(p plan.Side, r record.Side) bool { return p.Name == r.Name })
 	if !sameSides || len(rec.Benches) != len(p.Benches) {

@@ -52,6 +52,7 @@ func (r *Runner) Run(ctx context.Context, req RunRequest) (Result, error) {
 	}
 	if err == nil && result.Saved {
 		result.Next = append(afterRun(result, p), afterwards...)
+		result.Next = append(result.Next, unprofiled(result.Recordings[len(result.Recordings)-1])...)
 	}
 	return result, err
 }

@@ -115,6 +115,12 @@ func (raw tomlPlan) margins() (margins []record.Margin, err error) {
 func (raw tomlPlan) settings() (s Settings, err error) {
 	s.Seed = raw.Seed
 	s.OneAtATime = raw.OneAtATime
+	if raw.Profile != nil {
+		s.Profile = record.ProfileOff
+		if *raw.Profile {
+			s.Profile = record.ProfileOn
+		}
+	}
 	if raw.Rounds != nil {
 		s.Rounds = *raw.Rounds
 		if s.Rounds == 0 {

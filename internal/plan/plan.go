@@ -69,6 +69,8 @@ type Settings struct {
 	// Judged names the metrics that get verdicts besides the primary ones.
 	Judged []string `json:"judged,omitempty"`
 	Sweeps Sweeps   `json:"sweeps,omitempty"`
+
+	Profile record.Profiling `json:"profile,omitempty"`
 }
 
 // Check refuses settings that cannot be honoured.

@@ -23,6 +23,8 @@ type Side struct {
 	record.Member
 	// Template is the target as it was given to a sweep.
 	Template string `json:"template,omitempty"`
+	// Recipe is set if --build makes the side.
+	Recipe *Recipe `json:"recipe,omitempty"`
 }
 
 // Group names the side of the comparison that s is, or belongs to.

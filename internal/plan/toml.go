@@ -32,6 +32,8 @@ type (
 		// Sweep holds what --sweep takes, and Margins a margin for each glob of benchmarks.
 		Sweep   []string          `toml:"sweep"`
 		Margins map[string]string `toml:"margins"`
+
+		Profile *bool `toml:"profile"`
 	}
 	tomlSide struct {
 		Name string `toml:"name"`

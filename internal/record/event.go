@@ -20,11 +20,14 @@ type Event struct {
 	Facts       *Facts       `json:"facts,omitempty"`
 	Schedule    *Schedule    `json:"schedule,omitempty"`
 	Sample      *Sample      `json:"sample,omitempty"`
+	Profile     *Profile     `json:"profile,omitempty"`
 	Visit       *Visit       `json:"visit,omitempty"`
 	Fault       *Fault       `json:"fault,omitempty"`
 	Warning     *Warning     `json:"warning,omitempty"`
 	Stop        *Stop        `json:"stop,omitempty"`
 	Explanation *Explanation `json:"explanation,omitempty"`
+	Build       *Build       `json:"build,omitempty"`
+	Bisection   *Bisection   `json:"bisection,omitempty"`
 	End         *End         `json:"end,omitempty"`
 }
 
@@ -51,6 +54,8 @@ type Header struct {
 	Seed    uint64 `json:"seed,omitempty"`
 	// Upgrade is set in the recordings of `osdelta upgrade`.
 	Upgrade *Upgrade `json:"upgrade,omitempty"`
+	// Bisect says that the sides beyond the first two lie between them.
+	Bisect bool `json:"bisect,omitempty"`
 	// Margin is the relative change that still counts as the same, as 0.02.
 	Margin float64 `json:"margin,omitempty"`
 	// Margins replace it for some benchmarks.
@@ -67,6 +72,8 @@ type Header struct {
 	Timeout float64 `json:"timeout,omitempty"`
 	// OneAtATime says that the sides were asked not to take rounds together.
 	OneAtATime bool `json:"one_at_a_time,omitempty"`
+	// Profile says whether profiles are taken besides the scored rounds.
+	Profile Profiling `json:"profile,omitempty"`
 	// PlanFile and Agent are the paths given for them, redacted.
 	PlanFile string `json:"plan_file,omitempty"`
 	Agent    string `json:"agent,omitempty"`
@@ -216,6 +223,8 @@ type Cause struct {
 	Factor   string   `json:"factor"`
 	Together []string `json:"together,omitempty"`
 	Verdict  string   `json:"verdict"` // better or worse
+	// Brings lists the kernel options that its dependencies change with it.
+	Brings []string `json:"brings,omitempty"`
 	Effect
 	// Added and Removed are the two confirmations: the effect of having the
 	// factor, seen by adding it to the first side and removing it from the second.

@@ -19,11 +19,14 @@ type Recording struct {
 	Schedules []Schedule
 	// Samples is in the order of measurement.
 	Samples     []*Sample
+	Profiles    []*Profile
 	Visits      []Visit
 	Faults      []Fault
 	Warnings    []Warning
 	Stops       []Stop
 	Explanation *Explanation
+	Builds      []Build
+	Bisection   *Bisection
 	// End is nil while the recording is running or interrupted.
 	End     *End
 	Unknown Unknown
@@ -49,6 +52,8 @@ func (r *Recording) Apply(e Event) {
 		r.Facts[e.Facts.Side] = e.Facts.Facts
 	case e.Schedule != nil:
 		r.Schedules = append(r.Schedules, *e.Schedule)
+	case e.Profile != nil:
+		r.Profiles = append(r.Profiles, e.Profile)
 	case e.Visit != nil:
 		r.Visits = append(r.Visits, *e.Visit)
 	case e.Fault != nil:
@@ -59,6 +64,10 @@ func (r *Recording) Apply(e Event) {
 		r.Stops = append(r.Stops, *e.Stop)
 	case e.Explanation != nil:
 		r.Explanation = e.Explanation
+	case e.Build != nil:
+		r.Builds = append(r.Builds, *e.Build)
+	case e.Bisection != nil:
+		r.Bisection = e.Bisection
 	case e.End != nil:
 		r.End = e.End
 	}
@@ -79,12 +88,19 @@ func (r *Recording) Events() []Event {
 	for _, sample := range r.Samples {
 		events = append(events, Event{Sample: sample})
 	}
+	for _, profile := range r.Profiles {
+		events = append(events, Event{Profile: profile})
+	}
 	events = appendEach(events, r.Visits, func(v *Visit) Event { return Event{Visit: v} })
 	events = appendEach(events, r.Faults, func(f *Fault) Event { return Event{Fault: f} })
 	events = appendEach(events, r.Warnings, func(w *Warning) Event { return Event{Warning: w} })
 	events = appendEach(events, r.Stops, func(s *Stop) Event { return Event{Stop: s} })
 	if r.Explanation != nil {
 		events = append(events, Event{Explanation: r.Explanation})
+	}
+	events = appendEach(events, r.Builds, func(b *Build) Event { return Event{Build: b} })
+	if r.Bisection != nil {
+		events = append(events, Event{Bisection: r.Bisection})
 	}
 	if r.End != nil {
 		events = append(events, Event{End: r.End})
@@ -146,11 +162,17 @@ func (r *Recording) RenameSides(rename func(string) string) {
 	for _, s := range r.Samples {
 		s.Side = newNames[s.Side]
 	}
+	for _, p := range r.Profiles {
+		p.Side = newNames[p.Side]
+	}
 	for i := range r.Visits {
 		r.Visits[i].Side = newNames[r.Visits[i].Side]
 	}
 	for i := range r.Faults {
 		r.Faults[i].Side = newNames[r.Faults[i].Side]
+	}
+	for i := range r.Builds {
+		r.Builds[i].Side = newNames[r.Builds[i].Side]
 	}
 	r.Unknown.rename(newNames, sideMembers)
 }
@@ -170,11 +192,17 @@ func (r *Recording) RenameBenches(newIDs map[string]string) {
 	for _, s := range r.Samples {
 		rename(&s.Bench)
 	}
+	for _, p := range r.Profiles {
+		rename(&p.Bench)
+	}
 	for i := range r.Stops {
 		rename(&r.Stops[i].Bench)
 	}
 	if r.Explanation != nil {
 		rename(&r.Explanation.Bench)
+	}
+	if r.Bisection != nil {
+		rename(&r.Bisection.Bench)
 	}
 	r.Unknown.rename(newIDs, benchMembers)
 }
@@ -189,6 +217,7 @@ func (r *Recording) KeepBenches(wanted func(Spec) bool) {
 	r.Figures = dropEvents(&r.Unknown, "Figure", r.Figures, func(f Figure) bool { return dropped[f.Bench] })
 	r.Schedules = dropEvents(&r.Unknown, "Schedule", r.Schedules, func(s Schedule) bool { return dropped[s.Bench] })
 	r.Samples = dropEvents(&r.Unknown, "Sample", r.Samples, func(s *Sample) bool { return dropped[s.Bench] })
+	r.Profiles = dropEvents(&r.Unknown, "Profile", r.Profiles, func(p *Profile) bool { return dropped[p.Bench] })
 	r.Stops = dropEvents(&r.Unknown, "Stop", r.Stops, func(s Stop) bool { return dropped[s.Bench] })
 	r.Unknown.dropEventsOf(dropped)
 }

@@ -50,6 +50,7 @@ const (
 	WarnClocksourceChanged WarningCode = "clocksource-changed"
 	WarnDirectoryDiffers   WarningCode = "directory-differs"
 	WarnGuestsDoNotFit     WarningCode = "guests-do-not-fit"
+	WarnNoProfile          WarningCode = "no-profile"
 	WarnOverBudget         WarningCode = "over-budget"
 	WarnUntestable         WarningCode = "untestable"
 )

@@ -59,10 +59,15 @@ type Report struct {
 	Warnings   []record.Warning `json:"warnings"`
 	// Upgrade is set by `osdelta upgrade`.
 	Upgrade *Upgrade `json:"upgrade,omitempty"`
+
+	Profiles []Profile `json:"profiles,omitempty"`
 	// Explanation is set by `osdelta explain`. Causes repeats its causes, and
 	// is then present even when empty.
 	Explanation *record.Explanation `json:"explanation,omitempty"`
 	Causes      []record.Cause      `json:"causes,omitzero"`
+	// Bisection and Culprits are the same for `osdelta bisect`.
+	Bisection *record.Bisection `json:"bisection,omitempty"`
+	Culprits  []record.Culprit  `json:"culprits,omitzero"`
 }
 
 // A Side is one environment.

@@ -21,6 +21,8 @@ const (
 
 // A Setup is how a comparison was made, as far as making it again needs.
 type Setup struct {
+	// Built says that --build made the sides, so that compare cannot reach them.
+	Built bool
 	Reach Reach
 	// Sides is set where Reach is Live.
 	Sides []record.Side

@@ -80,6 +80,8 @@ type Host struct {
 	StateDir string
 	// WorkDir is where the programs that a target starts run. Empty means here.
 	WorkDir string
+	// WantsRoot asks for agents that run as root, where a target can start them so without a password.
+	WantsRoot bool
 	// Confirm asks the user a yes-or-no question. It returns nil for yes or
 	// --yes, and otherwise an error that says how to go on.
 	Confirm func(question string) error

@@ -86,6 +86,8 @@ type Result struct {
 	Figures []Figure `json:"figures,omitempty"`
 	// Tool is the measured program and its version, as "redis 7.0.15".
 	Tool string `json:"tool,omitempty"`
+	// Timed goes no further than the agent.
+	Timed Timed `json:"timed,omitzero"`
 }
 
 // A Figure is a number that a well-known program printed, with the size of its last digit.

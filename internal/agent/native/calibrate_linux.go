@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/osdelta/osdelta/internal/agent/measure"
 	"github.com/osdelta/osdelta/internal/stats"
 )
 
@@ -40,7 +41,8 @@ func timeLoops(run passRunner, loops int64) (timing, error) {
 	if err != nil {
 		return timing{}, err
 	}
-	return timing{opSeconds: p.batches[0].Seconds() / float64(loops), counters: p.counters}, nil
+	opSeconds := p.batches[0].Seconds() / float64(loops)
+	return timing{opSeconds: opSeconds, counters: p.counters, timed: measure.During(p.span)}, nil
 }
 
 // timeSlice warms up, and then runs passes until most of the slice is spent. One

@@ -3,6 +3,7 @@ package native
 import (
 	"time"
 
+	"github.com/osdelta/osdelta/internal/agent/measure"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/stats"
 )
@@ -31,6 +32,7 @@ type timedBatches struct {
 	total    time.Duration
 	ops      int64
 	counters record.Counters
+	spans    []measure.Span
 }
 
 func (b *timedBatches) add(p pass, opsPerBatch int64) {
@@ -40,12 +42,13 @@ func (b *timedBatches) add(p pass, opsPerBatch int64) {
 		b.ops += opsPerBatch
 	}
 	b.counters.Add(p.counters)
+	b.spans = append(b.spans, p.span)
 }
 
 func (b *timedBatches) count() int { return len(b.opSeconds) }
 
 func (b *timedBatches) mean(trim trimming) timing {
-	result := timing{counters: b.counters}
+	result := timing{counters: b.counters, timed: measure.Timed{Spans: b.spans}}
 	switch trim {
 	case trimEighths:
 		result.opSeconds = stats.TrimmedMean(b.opSeconds)

@@ -71,7 +71,8 @@ func sampleMessaging(g *taskGroup) (measure.Result, error) {
 		return measure.Result{}, selfCheckErrorf("%d of %d messages arrived", arrived, sent)
 	}
 	p.counters.Ops = float64(arrived)
-	return measure.Result{Values: record.Values{bench.Wall.Is(p.batches[0].Seconds())}, Counters: p.counters}, nil
+	values := record.Values{bench.Wall.Is(p.batches[0].Seconds())}
+	return measure.Result{Values: values, Counters: p.counters, Timed: measure.During(p.span)}, nil
 }
 
 // messaging writes the program of the main process, which does what perf's own

@@ -121,6 +121,8 @@ type pass struct {
 	// clockCost is how long reading the clock took.
 	clockCost time.Duration
 	counters  record.Counters
+	// span runs from the start of the first batch to the end of the last.
+	span measure.Span
 }
 
 // runPass has every task do some batches of ops operations.
@@ -156,8 +158,10 @@ func (g *taskGroup) readPass(batches int, ops int64) pass {
 	timed := g.timedLogs()
 	result := pass{clockCost: timed[0].clockCost()}
 	for batch := range batches {
-		result.batches = append(result.batches, batchDuration(timed, batch))
+		span := batchSpan(timed, batch)
+		result.batches = append(result.batches, time.Duration(span.End-span.Start))
 	}
+	result.span = measure.Span{Start: batchSpan(timed, 0).Start, End: batchSpan(timed, batches-1).End}
 	result.counters.Ops = float64(batches) * float64(ops) * float64(len(timed))
 	for _, log := range g.logs {
 		for i := range log.usageBefore {
@@ -178,7 +182,7 @@ func (g *taskGroup) timedLogs() (logs []*taskLog) {
 	return logs
 }
 
-func batchDuration(logs []*taskLog, batch int) time.Duration {
+func batchSpan(logs []*taskLog, batch int) measure.Span {
 	firstStart := int64(math.MaxInt64)
 	lastEnd := int64(0)
 	for _, log := range logs {
@@ -186,7 +190,7 @@ func batchDuration(logs []*taskLog, batch int) time.Duration {
 		firstStart = min(firstStart, start)
 		lastEnd = max(lastEnd, end)
 	}
-	return time.Duration(lastEnd - firstStart)
+	return measure.Span{Start: firstStart, End: lastEnd}
 }
 
 func usageBetween(before, after *syscall.Rusage) *syscall.Rusage {

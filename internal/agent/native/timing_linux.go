@@ -15,19 +15,21 @@ type timing struct {
 	// tasks is how many did operations side by side.
 	tasks    int
 	counters record.Counters
+	timed    measure.Timed
 }
 
 // latencyResult gives each task's latency, and the rate of all together.
 func (t timing) latencyResult() measure.Result {
 	rate := float64(t.tasks) / t.opSeconds
 	values := record.Values{bench.Latency.Is(t.opSeconds), bench.Rate.Is(rate)}
-	return measure.Result{Values: values, Counters: t.counters}
+	return measure.Result{Values: values, Counters: t.counters, Timed: t.timed}
 }
 
 // bandwidthResult gives the bandwidth of all tasks together.
 func (t timing) bandwidthResult(bytesPerOp int) measure.Result {
-	bandwidth := float64(t.tasks*bytesPerOp) / t.opSeconds
-	return measure.Result{Values: record.Values{bench.Bandwidth.Is(bandwidth)}, Counters: t.counters}
+	t.timed.Bytes = float64(t.tasks * bytesPerOp)
+	bandwidth := t.timed.Bytes / t.opSeconds
+	return measure.Result{Values: record.Values{bench.Bandwidth.Is(bandwidth)}, Counters: t.counters, Timed: t.timed}
 }
 
 // pairWarmUpTime is how long an unpinned pair runs untimed. A scheduler may move

@@ -74,6 +74,8 @@ type Task struct {
 	Unscored bool `json:"unscored,omitempty"`
 	// NoReference leaves out the reference routines, so that calibration can show what they change.
 	NoReference bool `json:"no_reference,omitempty"`
+	// Profile, if set, has the call stacks of a Sample read, once in this much CPU time.
+	Profile time.Duration `json:"profile,omitempty"`
 }
 
 // A Reply answers the request with the same ID. The greeting has ID 0.
@@ -106,6 +108,9 @@ type Outcome struct {
 	Skipped string          `json:"skipped,omitempty"`
 	// TimedOut marks an Error that was the task's Timeout.
 	TimedOut bool `json:"timed_out,omitempty"`
+	// Profile goes with the Result of a task that asked for one. Denied says why the system allows none.
+	Profile *record.Profile `json:"profile,omitempty"`
+	Denied  string          `json:"denied,omitempty"`
 	// Paused says that a sample has ended a turn, and waits for Resume.
 	Paused bool `json:"paused,omitempty"`
 }

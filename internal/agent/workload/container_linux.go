@@ -73,6 +73,7 @@ func sampleContainer(job measure.Job) (measure.Result, error) {
 	r := measure.Result{
 		Values:   record.Values{bench.Wall.Is(seconds), bench.Rate.Is(t.counters.Ops / seconds)},
 		Counters: t.counters,
+		Timed:    measure.During(t.span),
 		Tool:     "privileged containers",
 	}
 	if c.rootless {
@@ -107,7 +108,8 @@ func (c containerConfig) timeStarts(parallel, starts int) (t timing, err error) 
 			p.SleepWhile(gate, raw.Int(1), raw.AllProcesses) // until it is killed
 		})
 	}
-	t.wall, err = timeFromGate(g, gate, parallel)
+	t.span, err = timeFromGate(g, gate, parallel)
+	t.wall = time.Duration(t.span.End - t.span.Start)
 	if errors.Is(err, unix.EAGAIN) {
 		return t, errProcessLimit
 	}
@@ -119,20 +121,20 @@ func (c containerConfig) timeStarts(parallel, starts int) (t timing, err error) 
 
 // timeFromGate starts the group and waits for each process's first report. It
 // then times how long they take from the opening of the gate to their second.
-func timeFromGate(g *raw.Group, gate raw.Cell, processes int) (time.Duration, error) {
+func timeFromGate(g *raw.Group, gate raw.Cell, processes int) (measure.Span, error) {
 	if err := g.Start(); err != nil {
-		return 0, err
+		return measure.Span{}, err
 	}
 	if err := g.Await(processes); err != nil {
-		return 0, err
+		return measure.Span{}, err
 	}
 	start := time.Now()
 	gate.Set(1)
 	if err := gate.WakeAll(); err != nil {
-		return 0, err
+		return measure.Span{}, err
 	}
 	err := g.Await(processes)
-	return time.Since(start), err
+	return measure.SpanSince(start), err
 }
 
 // supervise adds the steps of the process that makes the namespaces, starts

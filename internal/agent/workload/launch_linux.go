@@ -179,6 +179,7 @@ func (l launcher) timing() timing {
 	atEnd := l.usageAtEnd.value
 	t := timing{
 		wall:     time.Duration(l.end.value.Nano() - l.start.value.Nano()),
+		span:     measure.Span{Start: l.start.value.Nano(), End: l.end.value.Nano()},
 		counters: countersBetween(measure.Usage(atExec), measure.Usage(atEnd)),
 	}
 	// A peak that is no higher than before the exec is the launcher's, not the program's.

@@ -164,13 +164,15 @@ func (l *load) measureScripts(serverPID int, perScript time.Duration, scripts []
 	l.latencies = l.latencies[:0]
 	l.elapsed = 0
 	before := liveCounters(os.Getpid(), serverPID)
+	start := time.Now()
 	for _, script := range scripts {
 		if err := l.run(script, minRequests, perScript); err != nil {
 			return measure.Result{}, err
 		}
 	}
+	timed := measure.Timed{Spans: []measure.Span{measure.SpanSince(start)}, InWorker: true}
 	after := liveCounters(os.Getpid(), serverPID)
-	r := measure.Result{Counters: countersBetween(before, after)}
+	r := measure.Result{Counters: countersBetween(before, after), Timed: timed}
 	r.Counters.Ops = float64(len(l.latencies))
 	slices.Sort(l.latencies)
 	r.Values = record.Values{

@@ -23,6 +23,7 @@ func checkShell(measure.Job) error {
 // A timing is one successful run of a program, from exec until it was reaped.
 type timing struct {
 	wall     time.Duration
+	span     measure.Span
 	counters record.Counters
 	// peakRSS is that of the largest process in KiB, or 0 if it is not known.
 	peakRSS int64
@@ -30,7 +31,7 @@ type timing struct {
 
 // processResult reports the run as bench.ProcessMetrics.
 func (t timing) processResult() measure.Result {
-	r := measure.Result{Counters: t.counters}
+	r := measure.Result{Counters: t.counters, Timed: measure.During(t.span)}
 	r.Counters.Ops = 1
 	r.Values = record.Values{
 		bench.Wall.Is(t.wall.Seconds()),

@@ -23,7 +23,7 @@ func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict, found findi
 		Bench:    bench,
 		Causes:   []record.Cause{},
 		RuledOut: []string{},
-		Untested: r.factorNames(r.allFactors()),
+		Untested: r.factorNames(r.all),
 		Boots:    r.boots,
 		Budget:   r.budget,
 	}
@@ -90,6 +90,7 @@ func (r *replay) describeCauses(found finding, gap float64, higherIsBetter bool)
 		cause := record.Cause{
 			Factor:  strings.Join(names, " + "),
 			Verdict: string(stats.Worse),
+			Brings:  r.broughtAlong(s.factors),
 			Effect:  newEffect(overall, stats.Alpha, gap),
 			Added:   newEffect(added, stats.Alpha, gap),
 			Removed: newEffect(removed, stats.Alpha, gap),
@@ -110,7 +111,7 @@ func (r *replay) describeCauses(found finding, gap float64, higherIsBetter bool)
 // describeOtherFactors sets what the causes leave unexplained, and lists the
 // factors that are not causes as either ruled out or untested.
 func (r *replay) describeOtherFactors(e *record.Explanation, found finding, gap float64) {
-	others := r.factorNames(r.allFactors().without(union(found.causes)))
+	others := r.factorNames(r.all.without(union(found.causes)))
 	e.Untested = others
 	remainder, ok := r.remainder(found)
 	if !ok || len(others) == 0 {

@@ -25,7 +25,7 @@ type trial []reading
 // first and removed from the second, and all of them together. A suspect of
 // several factors also has each member left out, to show that it is needed.
 func (r *replay) trialMixtures(suspects []suspect) []mixture {
-	mixtures := []mixture{noFactors, r.allFactors(), union(suspects)}
+	mixtures := []mixture{noFactors, r.all, union(suspects)}
 	for _, s := range suspects {
 		mixtures = append(mixtures, r.addedToFirst(s).to, r.removedFromSecond(s).from)
 		for _, member := range s.factors.members() {
@@ -34,7 +34,7 @@ func (r *replay) trialMixtures(suspects []suspect) []mixture {
 			}
 		}
 	}
-	slices.Sort(mixtures)
+	slices.SortFunc(mixtures, inOrder)
 	mixtures = slices.Compact(mixtures)
 	return slices.DeleteFunc(mixtures, r.isUnbootable)
 }
@@ -126,7 +126,7 @@ func (r *replay) addedToFirst(s suspect) contrast {
 // removedFromSecond is the step from the second side without the suspect to the
 // second side. It runs that way round so that it has the sign of addedToFirst.
 func (r *replay) removedFromSecond(s suspect) contrast {
-	return contrast{r.allFactors().without(s.factors), r.allFactors()}
+	return contrast{r.all.without(s.factors), r.all}
 }
 
 // confirmed returns the suspects that the trial shows to be causes.
@@ -178,7 +178,7 @@ func (r *replay) memberContrasts(s suspect, member mixture) []contrast {
 		contrasts = append(contrasts, adding(member, otherMembers))
 	}
 	if s.redundant {
-		otherFactors := r.allFactors().without(s.factors)
+		otherFactors := r.all.without(s.factors)
 		contrasts = append(contrasts, adding(member, otherFactors))
 	}
 	return contrasts

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/osdelta/osdelta/internal/experiment/schedule"
+	"github.com/osdelta/osdelta/internal/facts/kconfig"
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/record"
 )
@@ -38,17 +39,24 @@ const (
 // A Scheduler explains the recording's one benchmark.
 type Scheduler struct {
 	first, second plan.Side
-	factors       []plan.Factor
-	budget        int
-	public        Public
+	factors       []factor
+	// all is the mixture that is the second side.
+	all mixture
+	// config is the first side's, if the sides are built.
+	config        kconfig.Config
+	budget, spent int
+	public        schedule.Public
 	// sides caches the side that boots each mixture.
 	sides map[mixture]plan.Side
 }
 
-// Public removes what is private from targets and text before they are recorded.
-type Public struct {
-	Target func(plan.Target) string
-	Text   func(string) string
+// Options are what a Scheduler needs besides its sides.
+type Options struct {
+	// Budget is in boots, of which Spent have gone before it starts.
+	Budget, Spent int
+	// Defaults are from ChangedDefaults.
+	Defaults []plan.Default
+	Public   schedule.Public
 }
 
 // Untestable says why the sides' differences cannot be tried one by one, or returns "".
@@ -67,32 +75,48 @@ func Untestable(a, b plan.Side) string {
 	return ""
 }
 
+// CheckBudget refuses one that is too small for any result.
+func CheckBudget(boots int) error {
+	if boots < LeastBudget {
+		return fmt.Errorf("%d boots cannot confirm a cause: allow %d or more", boots, LeastBudget)
+	}
+	return nil
+}
+
 // New returns the scheduler for two sides that are not Untestable.
-func New(a, b plan.Side, budget int, public Public) (*Scheduler, error) {
-	factors := plan.Factors(*a.Target, *b.Target)
-	switch {
-	case len(factors) == 0:
+func New(a, b plan.Side, o Options) (*Scheduler, error) {
+	s := &Scheduler{first: a, second: b, budget: o.Budget, spent: o.Spent, public: o.Public}
+	if s.factors, s.config = listFactors(a, b, o.Defaults); len(s.factors) == 0 {
 		return nil, errors.New("the two sides have the same settings, so there is nothing to explain: " +
 			"use compare to see their noise")
-	case len(factors) > maxFactors:
-		return nil, fmt.Errorf("the sides differ in %d settings, and explain takes up to %d: make some of them equal",
-			len(factors), maxFactors)
-	case budget < LeastBudget:
-		return nil, fmt.Errorf("%d boots cannot confirm a cause: allow %d or more", budget, LeastBudget)
 	}
-	s := &Scheduler{first: a, second: b, factors: factors, budget: budget, public: public}
-	s.sides = map[mixture]plan.Side{noFactors: a, s.allFactors(): b}
-	return s, nil
+	for i := range s.factors {
+		s.all = s.all.with(only(i))
+	}
+	s.sides = map[mixture]plan.Side{noFactors: a, s.all: b}
+	return s, CheckBudget(o.Budget)
 }
 
 // Forecast says what will be tested, and in how many boots.
 func (s *Scheduler) Forecast() string {
+	const mostListed = 30
 	lines := []string{fmt.Sprintf("The sides differ in %d factor(s):", len(s.factors))}
-	for _, factor := range s.factors {
-		lines = append(lines, "  "+factor.Name)
+	for _, factor := range s.factors[:min(len(s.factors), mostListed)] {
+		lines = append(lines, "  "+factor.name)
 	}
-	oneCause := min(s.typicalBoots(), s.budget)
-	noDifference := 2 * maxGapRounds
+	if more := len(s.factors) - mostListed; more > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more", more))
+	}
+	if len(s.factors) == 1 {
+		lines = append(lines, "With one factor there is nothing to split, so this can show no more than compare does.",
+			"To look inside it, use `osdelta compare --profile`. For a kernel, --build tests",
+			"its config options, and `osdelta bisect` its commits.")
+	} else if s.first.Recipe != nil {
+		lines = append(lines, fmt.Sprintf("One option takes about %d more builds, and each that it depends on twice that.",
+			bits.Len(uint(len(s.factors)-1))+2))
+	}
+	oneCause := min(s.spent+s.typicalBoots(), s.budget)
+	noDifference := s.spent + 2*maxGapRounds
 	lines = append(lines,
 		fmt.Sprintf("One large cause takes about %d boots, and no difference at most %d.", oneCause, noDifference),
 		fmt.Sprintf("The budget is %d boots (--max-boots).", s.budget),
@@ -115,41 +139,6 @@ func (s *Scheduler) typicalBoots() int {
 	)
 	halvings := bits.Len(uint(len(s.factors) - 1))
 	return gapBoots + halvings + checkBoots + trialBoots
-}
-
-// allFactors is the mixture that is the second side.
-func (s *Scheduler) allFactors() mixture {
-	return ^noFactors >> (maxFactors - len(s.factors))
-}
-
-// factorsOf returns the factors that a mixture applies.
-func (s *Scheduler) factorsOf(m mixture) []plan.Factor {
-	var factors []plan.Factor
-	for _, member := range m.members() {
-		index := bits.TrailingZeros64(uint64(member))
-		factors = append(factors, s.factors[index])
-	}
-	return factors
-}
-
-// side returns the side that boots a mixture.
-func (s *Scheduler) side(m mixture) plan.Side {
-	if side, ok := s.sides[m]; ok {
-		return side
-	}
-	target := plan.Mix(*s.first.Target, s.factorsOf(m))
-	side := plan.Side{Name: fmt.Sprintf("mixture/%x", uint64(m)), Target: &target}
-	s.sides[m] = side
-	return side
-}
-
-// factorNames returns the public names of a mixture's factors. It is never nil.
-func (s *Scheduler) factorNames(m mixture) []string {
-	names := []string{}
-	for _, factor := range s.factorsOf(m) {
-		names = append(names, s.public.Text(factor.Name))
-	}
-	return names
 }
 
 // Next implements schedule.Scheduler.

@@ -49,6 +49,7 @@ func newReplay(s *Scheduler, rec *record.Recording) *replay {
 	r := &replay{
 		Scheduler: s,
 		rec:       rec,
+		boots:     s.spent,
 		bench:     rec.Benches[0],
 		samples:   map[bootID]*record.Sample{},
 		faults:    map[bootID][]record.Fault{},
@@ -76,7 +77,7 @@ func (r *replay) bootsLeft() int { return r.budget - r.boots }
 func (r *replay) isUnbootable(m mixture) bool { return slices.Contains(r.unbootable, m) }
 
 // isMixed reports whether m is neither of the two sides that the user gave.
-func (r *replay) isMixed(m mixture) bool { return m != noFactors && m != r.allFactors() }
+func (r *replay) isMixed(m mixture) bool { return m != noFactors && m != r.all }
 
 // request halts the replay with a step to take, unless an earlier step is waiting.
 func (r *replay) request(step schedule.Step) {
@@ -108,7 +109,7 @@ func (r *replay) takeRound(nth int, mixtures ...mixture) reading {
 	if r.halted() {
 		return nil
 	}
-	mixtures = slices.Compact(slices.Sorted(slices.Values(mixtures)))
+	mixtures = slices.Compact(slices.SortedFunc(slices.Values(mixtures), inOrder))
 	// Every round of a series has the same seed.
 	seed := r.rec.Header.Seed + uint64(r.round-nth)
 	var order []mixture
@@ -126,7 +127,7 @@ func (r *replay) takeRound(nth int, mixtures ...mixture) reading {
 			r.observe(m, value)
 		}
 	}
-	if gap, ok := values.effect(contrast{noFactors, r.allFactors()}); ok {
+	if gap, ok := values.effect(contrast{noFactors, r.all}); ok {
 		r.gaps = append(r.gaps, gap)
 	}
 	return values

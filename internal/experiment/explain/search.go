@@ -39,12 +39,12 @@ func union(suspects []suspect) mixture {
 // search adds suspects until what they leave of the gap is small, or lost in
 // the noise. order is the sequence in which factors are added to mixtures.
 func (r *replay) search(suspects []suspect, gap float64, order []mixture) []suspect {
-	for union(suspects) != r.allFactors() && !r.halted() {
+	for union(suspects) != r.all && !r.halted() {
 		if len(suspects) > 0 && !r.canAffordAnother(suspects) {
 			break
 		}
 		suspected := union(suspects)
-		r.probe(gap*0.75, suspected, r.allFactors())
+		r.probe(gap*0.75, suspected, r.all)
 		if len(suspects) > 0 && r.accountsForGap(suspected, gap) {
 			break
 		}
@@ -73,7 +73,7 @@ func (r *replay) canAffordAnother(suspects []suspect) bool {
 
 // accountsForGap reports whether what the factors leave of the gap is small, or lost in the noise.
 func (r *replay) accountsForGap(factors mixture, gap float64) bool {
-	remainder := contrast{factors, r.allFactors()}
+	remainder := contrast{factors, r.all}
 	small := math.Abs(r.meanEffect(remainder)) < negligibleShare*math.Abs(gap)
 	return small || !r.isClear(remainder)
 }
@@ -81,7 +81,7 @@ func (r *replay) accountsForGap(factors mixture, gap float64) bool {
 // remeasure boots both ends of the step that bisection picked again, since the
 // steepest of several noisy steps looks steeper than it is.
 func (r *replay) remeasure(step contrast) {
-	if step == (contrast{noFactors, r.allFactors()}) {
+	if step == (contrast{noFactors, r.all}) {
 		return // This is the whole gap, so it was not picked from several.
 	}
 	size := r.meanEffect(step)
@@ -192,7 +192,7 @@ func (r *replay) withPartners(s suspect, background mixture) suspect {
 // the first side, or else the second side without the suspect. It reports false
 // if the suspect acts on both.
 func (r *replay) inertBackground(s suspect) (mixture, bool) {
-	for _, background := range []mixture{noFactors, r.allFactors().without(s.factors)} {
+	for _, background := range []mixture{noFactors, r.all.without(s.factors)} {
 		if !r.acts(s, background) {
 			return background, true
 		}

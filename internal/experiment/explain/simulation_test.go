@@ -97,14 +97,14 @@ func (f *fakeTarget) explain(t *testing.T, seed uint64, factors []string, budget
 	t.Helper()
 	a := plan.Side{Name: "a", Target: &plan.Target{Kind: plan.QEMU, Kernel: "k"}}
 	b := plan.Side{Name: "b", Target: &plan.Target{Kind: plan.QEMU, Kernel: "k", Append: strings.Join(factors, " ")}}
-	public := Public{Target: plan.Target.String, Text: func(text string) string { return text }}
+	public := schedule.Public{Target: plan.Target.String, Text: func(text string) string { return text }}
 	f.log.Recording = &record.Recording{
 		Header:  record.Header{Seed: seed, Margin: 0.02, Explain: true, Interleaved: true},
 		Sides:   []record.Side{{Name: "a"}, {Name: "b"}},
 		Benches: []record.Bench{{ID: "syscall/basic", Metrics: bench.OpMetrics}},
 	}
 	for {
-		scheduler, err := New(a, b, budget, public)
+		scheduler, err := New(a, b, Options{Budget: budget, Public: public})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -51,7 +51,7 @@ func (r *replay) measureGap() (stats.Test, stats.Verdict) {
 	stop := record.Stop{Bench: r.bench.ID, Reason: record.Complete}
 	for stop.Rounds < plan.Rounds {
 		stop.Rounds++
-		r.takeRound(stop.Rounds, noFactors, r.allFactors())
+		r.takeRound(stop.Rounds, noFactors, r.all)
 		if len(r.gaps) == 0 && stop.Rounds == unrunnableAfter {
 			stop.Reason = record.Unrunnable
 			break
@@ -82,7 +82,7 @@ func (r *replay) measureGap() (stats.Test, stats.Verdict) {
 // searches once more, in the other order and on fresh boots.
 func (r *replay) findCauses(gap float64) finding {
 	var best finding
-	order := r.allFactors().members()
+	order := r.all.members()
 	for range maxSearches {
 		suspects := r.search(slices.Clone(best.causes), gap, order)
 		if r.halted() {
@@ -112,7 +112,7 @@ func (r *replay) findCauses(gap float64) finding {
 
 // remainder is what the causes leave of the gap, if the trial booted them together.
 func (r *replay) remainder(found finding) (stats.Estimate, bool) {
-	return found.trial.estimate(contrast{union(found.causes), r.allFactors()})
+	return found.trial.estimate(contrast{union(found.causes), r.all})
 }
 
 // leavesPartOfGap reports whether the trial shows a remainder that is both real and large enough to search for.

@@ -32,6 +32,8 @@ type Visit struct {
 	Side    plan.Side
 	Round   int
 	Benches []string // record.Bench IDs
+	// Profiles lists the benchmarks to profile after those.
+	Profiles []string
 	// Then lists the other sides' visits that the round still lacks, in order. A
 	// visitor may make them along with this one. Their own Then is empty.
 	Then []Visit
@@ -76,3 +78,9 @@ func mix(x uint64) uint64 {
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+// Public removes what is private from targets and text, for the schedulers that record them.
+type Public struct {
+	Target func(plan.Target) string
+	Text   func(string) string
+}

@@ -55,6 +55,9 @@ func (d Dir) Records() string {
 	return filepath.Join(string(d), "records")
 }
 
+// Builds returns the directory that caches what --build makes.
+func (d Dir) Builds() (string, error) { return d.make("builds") }
+
 // Holds reports whether path is among the Records.
 func (d Dir) Holds(path string) bool { return filepath.Dir(path) == d.Records() }
 
@@ -73,8 +76,12 @@ type Private struct {
 	NoRedact bool   `json:"no_redact,omitempty"`
 	// Upgrade is set in the plan of a whole study.
 	Upgrade *Upgrade `json:"upgrade,omitempty"`
-	// MaxBoots is the budget of an explain run.
-	MaxBoots int `json:"max_boots,omitempty"`
+	// MaxBoots is the budget of an explain or bisect run. ProbeBoots of it went to reading kernels' facts.
+	MaxBoots   int            `json:"max_boots,omitempty"`
+	ProbeBoots int            `json:"probe_boots,omitempty"`
+	Defaults   []plan.Default `json:"defaults,omitempty"`
+	Series     *plan.Series   `json:"series,omitempty"`
+	Build      *plan.Build    `json:"build,omitempty"`
 }
 
 // privatePath refuses an id that is not one of ours, since ids come from records.

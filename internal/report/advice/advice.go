@@ -23,6 +23,9 @@ func Add(r *report.Report) {
 		r.Advice = append(r.Advice, advise(r, side, found)...)
 		all = append(all, found...)
 	}
+	if r.Setup.Built || r.Bisection != nil {
+		r.Candidates, r.Advice = nil, nil // these would send the user back to comparing the ends
+	}
 	r.Splits = splits(r, all)
 	r.Answer = answer(r, all)
 	r.Headline, r.Caveats = headline(r, all)

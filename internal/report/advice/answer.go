@@ -17,6 +17,8 @@ func answer(r *report.Report, all findings) string {
 	switch {
 	case r.Explanation != nil && r.Explanation.Summary != "":
 		return r.Explanation.Summary
+	case r.Bisection != nil && r.Bisection.Summary != "":
+		return r.Bisection.Summary
 	case len(r.Sides) == 0 || len(r.Rows) == 0:
 		return "Nothing was measured."
 	case len(r.Sides) == 1:

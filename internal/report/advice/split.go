@@ -20,7 +20,7 @@ func splits(r *report.Report, all findings) []report.Split {
 	var out []report.Split
 	for _, n := range narrators {
 		n.Moved = movedCounters(n.wall, r.Interleaved, len(narrators))
-		n.Text = n.atEqualSpeed().paragraph()
+		n.Text = n.atEqualSpeed().paragraph() + systemTimeByPart(r, n.Split)
 		out = append(out, n.Split)
 	}
 	return out

@@ -65,10 +65,15 @@ func analyze(recordings []*record.Recording, o Options) *analyzer {
 	if e := last.Explanation; e != nil {
 		a.Explanation, a.Causes = e, append([]record.Cause{}, e.Causes...)
 	}
+	if b := last.Bisection; b != nil {
+		a.Bisection, a.Culprits = b, append([]record.Culprit{}, b.Culprits...)
+	}
 	a.gatherSides()
 	a.describeSetup(last.Header)
+	a.Setup.Built = len(last.Builds) > 0
 	a.buildRows()
 	a.drawCurves()
+	a.buildProfiles()
 	a.rankSides()
 	a.describeTurns()
 	a.warnOfFleets()
@@ -106,7 +111,7 @@ func (a *analyzer) gatherSides() {
 	if len(a.order) > 0 {
 		names = a.order
 	}
-	if a.recordings[len(a.recordings)-1].Header.Explain {
+	if a.recordings[len(a.recordings)-1].Header.IsSearch() {
 		names = names[:min(2, len(names))]
 	}
 	names = a.deadBaselineLast(names)

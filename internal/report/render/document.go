@@ -35,6 +35,7 @@ type block struct {
 	Changes *changePlot
 	Split   *splitPlot
 	Rounds  *roundsGallery
+	Flame   *flamePlot
 	// Fold marks detail that text leaves out, and is the title under which
 	// other formats hide it.
 	Fold string

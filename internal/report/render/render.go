@@ -74,6 +74,8 @@ func Write(w io.Writer, format string, r *report.Report, o Options) error {
 			return writeHTML(w, r, o)
 		case "csv":
 			return writeCSV(w, r, o.Side)
+		case Pprof:
+			return writePprof(w, r)
 		case "benchfmt":
 			writeBenchfmt(w, r, o.Side)
 		default:

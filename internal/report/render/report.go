@@ -58,7 +58,7 @@ func causesSection(r *report.Report) section {
 	}
 	list := func(title string, factors []string) {
 		if len(factors) > 0 {
-			items = append(items, title+": "+term.OneLine(strings.Join(factors, ", "))+".")
+			items = append(items, title+": "+term.OneLine(listFactors(factors))+".")
 		}
 	}
 	list("Ruled out", e.RuledOut)
@@ -66,6 +66,15 @@ func causesSection(r *report.Report) section {
 	list("Would not boot", e.Unbootable)
 	s.add(block{Items: append(items, "It took "+plural(e.Boots, "boot")+" of a budget of "+units.Count(e.Budget)+".")})
 	return s
+}
+
+// listFactors cuts short a list of hundreds of kernel options.
+func listFactors(factors []string) string {
+	const most = 24
+	if len(factors) > most+1 {
+		return series(factors, most)
+	}
+	return strings.Join(factors, ", ")
 }
 
 func causesTable(causes []record.Cause, first, second string) *table {
@@ -84,6 +93,9 @@ func causesTable(causes []record.Cause, first, second string) *table {
 			cell{Text: units.Percent(c.Share, 0)}, cell{Text: c.Verdict, Tone: verdictTone(stats.Verdict(c.Verdict))})}
 		if len(c.Together) > 1 {
 			head.Notes = []string{"These act only together."}
+		}
+		if len(c.Brings) > 0 {
+			head.Notes = append(head.Notes, term.OneLine("The build then also has "+series(c.Brings, 8)+"."))
 		}
 		t.Rows = append(t.Rows, head,
 			row{Sub: true, Cells: line("seen by adding it to "+first, c.Added, quiet)},

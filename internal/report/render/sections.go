@@ -24,12 +24,13 @@ func reportDocument(r *report.Report, o Options, m medium) document {
 		}
 	}
 	// First the answer, then why, then the detail. A short table of results is part of the answer.
-	d := document{answerSection(r, m), causesSection(r), rankingSection(r)}
+	d := document{answerSection(r, m), causesSection(r), bisectionSection(r), rankingSection(r)}
 	why := document{
 		upgradeSection(r),
 		curvesSection(r),
 		environmentSection(r, o.AllFacts, m),
 		splitSection(r, m),
+		profileSection(r, m),
 		candidatesSection(r),
 	}
 	if isLong(r) {

@@ -53,8 +53,12 @@ func (s *session) Inspect(seen facts.Set) (facts.Set, error) {
 		return nil, err
 	}
 	if side.runsAsRoot() && side.RootFS == "" {
-		message := fmt.Sprintf("set= needs root, so every side on %s runs as root, your commands included.",
-			side.distro.Name)
+		reason := "set="
+		if side.controller.WantsRoot {
+			reason = "--profile"
+		}
+		message := fmt.Sprintf("%s needs root, so every side on %s runs as root, your commands included.",
+			reason, side.distro.Name)
 		side.warn(record.WarnWSLRoot, message)
 	}
 	known, warnings := side.machine.Describe(side.setup, seen, side.Boots())

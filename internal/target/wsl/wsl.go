@@ -66,7 +66,7 @@ func (m *machine) newSide(options plan.Target, controller target.Host) (target.T
 	if err := s.resolve(context.Background()); err != nil {
 		return nil, target.Permanent(err)
 	}
-	if len(options.Set) > 0 {
+	if len(options.Set) > 0 || controller.WantsRoot {
 		m.rootDistros = append(m.rootDistros, s.distro.Name)
 	}
 	return s, nil

@@ -1,0 +1,170 @@
+package bisect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/stats"
+	"github.com/osdelta/osdelta/internal/text/units"
+)
+
+// The values of record.Bisection.Outcome.
+const (
+	outcomeCulprits     = "culprits"
+	outcomeNoDifference = "no-difference"
+	outcomeUnexplained  = "unexplained"
+	outcomeOutOfBudget  = "out-of-budget"
+	outcomeUnmeasured   = "unmeasured"
+)
+
+func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict) *record.Bisection {
+	b := &record.Bisection{
+		Bench: r.bench.ID, Culprits: []record.Culprit{}, Tried: r.describeTried(),
+		Candidates: r.series.Len(), Boots: len(r.rec.Samples),
+	}
+	if len(r.series.Commits) > 0 {
+		b.Builds = len(b.Tried)
+	}
+	const moreBudget = "--max-boots, --max-builds or --time allows more"
+	first, last := r.series.Side(0).Name, r.series.Side(r.last()).Name
+	if verdict == "" {
+		b.Outcome, b.Summary = outcomeUnmeasured, b.Bench+" could not be measured on both ends, so there is nothing to bisect."
+		if r.outOfBudget {
+			b.Outcome, b.Summary = outcomeOutOfBudget, "The budget ended before the two ends were compared; "+moreBudget+"."
+		}
+		return b
+	}
+	// Every round has both ends, and counts here as it does in the report's table.
+	gap := stats.Paired(r.gaps)
+	b.Gap = effectOf(gap, gapTest.Alpha, gap.Mean)
+	b.Culprits = r.describeCulprits(gap.Mean, gapTest.HigherIsBetter)
+	for _, s := range r.unfinished {
+		b.Unfinished = append(b.Unfinished, r.describe(s))
+	}
+	difference := fmt.Sprintf("%s is %s on %s than on %s (%s)", b.Bench, verdict, last, first, units.Change(b.Gap.Change))
+	switch {
+	case verdict == stats.Same:
+		b.Outcome = outcomeNoDifference
+		b.Summary = b.Bench + " is the same on both ends, within the margin, so there is no step to find."
+	case verdict == stats.Inconclusive:
+		b.Outcome = outcomeNoDifference
+		b.Summary = fmt.Sprintf("No difference in %s was confirmed in %d rounds of both ends (%s), so there is no step to find.",
+			b.Bench, len(r.gaps), units.Interval(b.Gap.Low, b.Gap.High))
+		if r.outOfBudget {
+			b.Outcome, b.Summary = outcomeOutOfBudget, b.Summary+" The budget ended there; "+moreBudget+"."
+		}
+	case len(b.Culprits) > 0:
+		b.Outcome, b.Summary = outcomeCulprits, difference+", and "+r.culpritsClause(b.Culprits)+"."
+		b.Unexplained = r.unexplained(gap)
+		if len(b.Unfinished) > 0 {
+			b.Summary += " Another step is suspected, but was not confirmed."
+		}
+	case r.outOfBudget:
+		b.Outcome, b.Summary = outcomeOutOfBudget, difference+", but the budget ended before a step was confirmed; "+moreBudget+"."
+	default:
+		b.Outcome = outcomeUnexplained
+		b.Summary = difference + ", but no one step was confirmed: " +
+			"the gap may be chance, or the sum of steps too small for this noise."
+	}
+	return b
+}
+
+func effectOf(e stats.Estimate, alpha, gap float64) record.Effect {
+	low, high := e.Interval(alpha)
+	effect := record.Effect{Change: math.Expm1(e.Mean), Low: math.Expm1(low), High: math.Expm1(high)}
+	if gap != 0 {
+		effect.Share = e.Mean / gap
+	}
+	return effect
+}
+
+// unexplained is the gap less every culprit. It is nil if a culprit spans the whole list.
+func (r *replay) unexplained(gap stats.Estimate) *record.Effect {
+	rest := gap
+	for _, c := range r.culprits {
+		if c.stretch == r.whole() {
+			return nil
+		}
+		rest = rest.Over(c.Estimate)
+	}
+	return new(effectOf(rest, stats.Alpha, gap.Mean))
+}
+
+// describe gives commits by their whole hashes.
+func (r *replay) describe(s stretch) record.Stretch {
+	name := func(i int) string {
+		if len(r.series.Commits) > 0 {
+			return r.series.Commits[i].Hash
+		}
+		return r.series.Side(i).Name
+	}
+	return record.Stretch{Before: name(s.from), After: name(s.to), Between: s.to - s.from - 1}
+}
+
+// describeCulprits also sorts r.culprits, to match what it returns.
+func (r *replay) describeCulprits(gap float64, higherIsBetter bool) []record.Culprit {
+	slices.SortFunc(r.culprits, func(x, y culprit) int { return cmp.Compare(x.from, y.from) })
+	described := []record.Culprit{}
+	for _, c := range r.culprits {
+		d := record.Culprit{
+			Stretch: r.describe(c.stretch), Effect: effectOf(c.Estimate, stats.Alpha, gap),
+			Verdict: string(stats.Worse), Notes: r.notesOn(c.stretch),
+		}
+		if c.Mean > 0 == higherIsBetter {
+			d.Verdict = string(stats.Better)
+		}
+		if len(r.series.Commits) > 0 && d.Between == 0 {
+			d.Subject = r.public.Text(r.series.Commits[c.to].Subject)
+		}
+		described = append(described, d)
+	}
+	return described
+}
+
+func (r *replay) notesOn(s stretch) (notes []string) {
+	before, after := r.series.Side(s.from).Name, r.series.Side(s.to).Name
+	switch between := s.to - s.from - 1; {
+	case between > len(r.triedWithin(s)):
+		notes = append(notes, fmt.Sprintf("The builds ran out. Go on with `--good %s --bad %s`.", before, after))
+	case between > 0:
+		notes = append(notes, fmt.Sprintf("The %d between these were skipped, and any of them could be the culprit.", between))
+	case len(r.series.Commits) > 0 && r.series.Commits[s.to].IsMerge:
+		notes = append(notes, fmt.Sprintf("It is a merge. Search its branch with `--good %s --bad %s^2`.", before, after))
+	}
+	builtBefore, _ := r.rec.Build(before)
+	if builtAfter, _ := r.rec.Build(after); builtBefore.Cached != builtAfter.Cached {
+		notes = append(notes, "Only one of the two was built by an earlier run. If the compiler has changed since, use `--rebuild`.")
+	}
+	return notes
+}
+
+func (r *replay) culpritsClause(culprits []record.Culprit) string {
+	var parts []string
+	for i, c := range culprits {
+		place := "at " + r.series.Side(r.culprits[i].to).Name
+		if c.Between > 0 {
+			place = "after " + r.series.Side(r.culprits[i].from).Name + " and no later than " + place[len("at "):]
+		}
+		parts = append(parts, fmt.Sprintf("%s (%s)", place, units.Change(c.Change)))
+	}
+	return "the change comes in " + strings.Join(parts, " and ")
+}
+
+func (r *replay) describeTried() []record.Tried {
+	all := []record.Tried{}
+	for _, i := range slices.Sorted(maps.Keys(r.tried)) {
+		t := record.Tried{Name: r.series.Side(i).Name, Index: i, Rounds: r.rounds(i)}
+		if t.Rounds > 0 {
+			t.Change = new(math.Expm1(r.change(stretch{0, i})))
+		} else if t.Skipped = r.tried[i].skipped; t.Skipped == "" {
+			continue // the budget ended before its turn
+		}
+		all = append(all, t)
+	}
+	return all
+}
