@@ -68,17 +68,20 @@ func (req BisectRequest) check() error {
 	given := []string{req.Git, req.Good, req.Bad, req.Build}
 	switch isSaved := func(s plan.Side) bool { return s.Target == nil }; {
 	case slices.ContainsFunc(req.Sides, isSaved):
-		return Usagef("bisect measures its sides in turns, so none can be a file: `osdelta trend` finds steps among records")
+		return Usagef("bisect measures its sides in turns, so none can be a file: " +
+			"`osdelta trend` finds steps among records")
 	case plan.IsFleet(req.Sides) || len(req.Sweeps) > 0:
 		return Usagef("bisect takes one host a side and no sweep: give each side a name of its own")
 	case strings.Join(given, "") == "" && !req.Rebuild:
 		if len(req.Sides) < 3 {
-			return Usagef("bisect takes three sides or more, in order, or one side with --git, --good, --bad and --build")
+			return Usagef("bisect takes three sides or more, in order, " +
+				"or one side with --git, --good, --bad and --build")
 		}
 	case slices.Contains(given, ""):
 		return Usagef("a git range needs all of --git DIR, --good REV, --bad REV and --build SHELL")
 	case len(req.Sides) != 1:
-		return Usagef("a git range takes one side, in which %s stands for what was built, as in local:dir=%[1]s", plan.Out)
+		return Usagef("a git range takes one side, in which %s stands for what was built, "+
+			"as in local:dir=%[1]s", plan.Out)
 	}
 	return nil
 }
@@ -107,7 +110,7 @@ func (r *Runner) commitSeries(ctx context.Context, req BisectRequest, p *plan.Pl
 	series := &plan.Series{Commits: commits.Commits, Target: target, MaxBuilds: req.MaxBuilds}
 	if commits.Forked {
 		r.User.Say("%s is not on the line of first parents of %s, so the search starts where they part, at %s.",
-			req.Good, req.Bad, series.Side(0).Name)
+			req.Good, req.Bad, series.Name(0))
 	}
 	return series, &plan.Build{Shell: req.Build, Repository: commits.Repository, Cache: build.CacheName(req.Build)}, nil
 }

@@ -78,8 +78,13 @@ func (l *buildingLab) Visit(ctx context.Context, step schedule.Step) error {
 		v := &visits[i]
 		err := l.make(ctx, &v.Side)
 		if _, failed := errors.AsType[build.FailedError](err); failed && v.Expendable {
-			l.job.User.Say("Skipping %s: %v", v.Side.Name, err)
-			fault := record.Fault{Side: v.Side.Name, Round: v.Round, Message: l.job.privacy().text(err.Error()), Final: true}
+			l.job.User.Say("Skipping %s: %v", brief(v.Side.Name), err)
+			fault := record.Fault{
+				Side:    v.Side.Name,
+				Round:   v.Round,
+				Message: l.job.privacy().text(err.Error()),
+				Final:   true,
+			}
 			return l.log.Append(record.Event{Fault: &fault})
 		} else if err != nil {
 			return fmt.Errorf("side %s: %w", v.Side.Name, err)
@@ -94,13 +99,14 @@ func (l *buildingLab) make(ctx context.Context, side *plan.Side) error {
 	recipe := *side.Recipe
 	side.Target = new(side.Target.WithOut(l.builder.Dir(recipe)))
 	_, logged := l.log.Build(side.Name)
-	made := record.Build{Side: side.Name, Cached: l.builder.Has(recipe)}
-	switch {
-	case made.Cached && logged:
+	made := record.Build{Side: side.Name}
+	switch has := l.builder.Has(recipe); {
+	case has && logged:
 		return nil
-	case !made.Cached:
-		l.job.User.Say("Building %s", side.Name)
+	case !has:
+		l.job.User.Say("Building %s", brief(side.Name))
 	case recipe.Commit != "":
+		made.Cached = true
 		l.job.User.Say("Using the build of %s from an earlier run; --rebuild makes it afresh.", side.Name)
 	}
 	began := time.Now()
@@ -116,6 +122,15 @@ func (l *buildingLab) make(ctx context.Context, side *plan.Side) error {
 		made.Error = l.job.privacy().text(err.Error())
 	}
 	return errors.Join(err, l.log.Append(record.Event{Build: &made}))
+}
+
+// brief cuts short the name of a mixture of hundreds of options.
+func brief(name string) string {
+	const most = 40
+	if len(name) > most {
+		return name[:most] + "..."
+	}
+	return name
 }
 
 // unasked reads a kernel's config back, and lists what its dependencies made of the one asked for.

@@ -35,7 +35,8 @@ func (j *job) findDefaults(ctx context.Context) error {
 	probe := func(t plan.Target) (facts.Set, error) { return j.probe(ctx, t) }
 	defaults, fixed, err := explain.ChangedDefaults(*j.Plan.Sides[0].Target, *j.Plan.Sides[1].Target, probe)
 	if len(fixed) > 0 {
-		j.User.Say("Neither kernel takes the other's value, so these stay part of the kernel: %s.", strings.Join(fixed, ", "))
+		j.User.Say("Neither kernel takes the other's value, so these stay part of the kernel: %s.",
+			strings.Join(fixed, ", "))
 	}
 	j.Defaults = defaults
 	if ctx.Err() != nil {
@@ -106,7 +107,8 @@ func (j *job) configOf(ctx context.Context, side plan.Side, files []string, i in
 		return nil, err
 	}
 	if !seen.HasConfig() {
-		return nil, Usagef("the kernel of %s has no /proc/config.gz, and no config file beside it: %s", side.Name, useFiles)
+		return nil, Usagef("the kernel of %s has no /proc/config.gz, and no config file beside it: %s",
+			side.Name, useFiles)
 	}
 	values := map[string]string{}
 	for key, value := range seen {

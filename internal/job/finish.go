@@ -71,7 +71,8 @@ func (j *job) remedy(path string) Remedy {
 // which may clean up the directory that they are in.
 func (j *job) guardFiles() (release func()) {
 	hasSetup := func(s plan.Side) bool { return s.Target.Setup != "" }
-	if j.Build == nil && !slices.ContainsFunc(j.Plan.Benches, runsUsersCode) && !slices.ContainsFunc(j.Plan.Live(), hasSetup) {
+	runsCode := j.Build != nil || slices.ContainsFunc(j.Plan.Benches, runsUsersCode)
+	if !runsCode && !slices.ContainsFunc(j.Plan.Live(), hasSetup) {
 		return func() {}
 	}
 	if !j.State.Holds(j.file.path) {

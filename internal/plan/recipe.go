@@ -47,14 +47,22 @@ type Series struct {
 // Len is the number of candidates, with both ends.
 func (s *Series) Len() int { return len(s.Sides) + len(s.Commits) }
 
+// Name returns the name of a candidate's side.
+func (s *Series) Name(i int) string {
+	if len(s.Sides) > 0 {
+		return s.Sides[i].Name
+	}
+	const shortHash = 12
+	hash := s.Commits[i].Hash
+	return hash[:min(len(hash), shortHash)]
+}
+
 // Side returns a candidate.
 func (s *Series) Side(i int) Side {
 	if len(s.Sides) > 0 {
 		return s.Sides[i]
 	}
-	const shortHash = 12
-	hash := s.Commits[i].Hash
-	return Side{Name: hash[:min(len(hash), shortHash)], Target: new(*s.Target), Recipe: &Recipe{Commit: hash}}
+	return Side{Name: s.Name(i), Target: new(*s.Target), Recipe: &Recipe{Commit: s.Commits[i].Hash}}
 }
 
 // Mentions reports whether one of the target's settings holds the text.

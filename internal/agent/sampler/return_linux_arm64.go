@@ -27,7 +27,8 @@ func (f *returnFinder) isReturn(pid uint32, registers []uint64) bool {
 	}
 	var word [4]byte
 	local := []unix.Iovec{{Base: &word[0], Len: 4}}
-	if _, err := unix.ProcessVMReadv(int(pid), local, []unix.RemoteIovec{{Base: uintptr(pc - 4), Len: 4}}, 0); err != nil {
+	remote := []unix.RemoteIovec{{Base: uintptr(pc - 4), Len: 4}}
+	if _, err := unix.ProcessVMReadv(int(pid), local, remote, 0); err != nil {
 		return false
 	}
 	if f.known == nil {

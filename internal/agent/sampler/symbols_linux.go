@@ -43,7 +43,8 @@ func parseSymbols(r io.Reader) (Symbols, error) {
 	lines := bufio.NewScanner(r)
 	for lines.Scan() {
 		hex, rest, _ := bytes.Cut(lines.Bytes(), []byte(" "))
-		if len(rest) < 3 || !strings.ContainsRune("tTwW", rune(rest[0])) || bytes.HasPrefix(rest[2:], []byte("__pfx_")) {
+		if len(rest) < 3 || !strings.ContainsRune("tTwW", rune(rest[0])) ||
+			bytes.HasPrefix(rest[2:], []byte("__pfx_")) {
 			continue
 		}
 		address, err := strconv.ParseUint(string(hex), 16, 64)

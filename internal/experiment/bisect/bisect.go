@@ -67,7 +67,7 @@ func (s *Scheduler) Forecast() string {
 		budget = fmt.Sprintf("%d builds (--max-builds) and %s", s.series.MaxBuilds, budget)
 	}
 	return fmt.Sprintf("There are %d candidates after %s. One large step takes about %s.\nThe budget is %s.",
-		s.last(), s.series.Side(0).Name, cost, budget)
+		s.last(), s.series.Name(0), cost, budget)
 }
 
 // Next implements schedule.Scheduler.

@@ -31,11 +31,13 @@ func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict) *record.Bis
 		b.Builds = len(b.Tried)
 	}
 	const moreBudget = "--max-boots, --max-builds or --time allows more"
-	first, last := r.series.Side(0).Name, r.series.Side(r.last()).Name
+	first, last := r.series.Name(0), r.series.Name(r.last())
 	if verdict == "" {
-		b.Outcome, b.Summary = outcomeUnmeasured, b.Bench+" could not be measured on both ends, so there is nothing to bisect."
+		b.Outcome = outcomeUnmeasured
+		b.Summary = b.Bench + " could not be measured on both ends, so there is nothing to bisect."
 		if r.outOfBudget {
-			b.Outcome, b.Summary = outcomeOutOfBudget, "The budget ended before the two ends were compared; "+moreBudget+"."
+			b.Outcome = outcomeOutOfBudget
+			b.Summary = "The budget ended before the two ends were compared; " + moreBudget + "."
 		}
 		return b
 	}
@@ -46,15 +48,16 @@ func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict) *record.Bis
 	for _, s := range r.unfinished {
 		b.Unfinished = append(b.Unfinished, r.describe(s))
 	}
-	difference := fmt.Sprintf("%s is %s on %s than on %s (%s)", b.Bench, verdict, last, first, units.Change(b.Gap.Change))
+	difference := fmt.Sprintf("%s is %s on %s than on %s (%s)",
+		b.Bench, verdict, last, first, units.Change(b.Gap.Change))
 	switch {
 	case verdict == stats.Same:
 		b.Outcome = outcomeNoDifference
 		b.Summary = b.Bench + " is the same on both ends, within the margin, so there is no step to find."
 	case verdict == stats.Inconclusive:
 		b.Outcome = outcomeNoDifference
-		b.Summary = fmt.Sprintf("No difference in %s was confirmed in %d rounds of both ends (%s), so there is no step to find.",
-			b.Bench, len(r.gaps), units.Interval(b.Gap.Low, b.Gap.High))
+		b.Summary = fmt.Sprintf("No difference in %s was confirmed in %d rounds of both ends (%s), "+
+			"so there is no step to find.", b.Bench, len(r.gaps), units.Interval(b.Gap.Low, b.Gap.High))
 		if r.outOfBudget {
 			b.Outcome, b.Summary = outcomeOutOfBudget, b.Summary+" The budget ended there; "+moreBudget+"."
 		}
@@ -65,7 +68,8 @@ func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict) *record.Bis
 			b.Summary += " Another step is suspected, but was not confirmed."
 		}
 	case r.outOfBudget:
-		b.Outcome, b.Summary = outcomeOutOfBudget, difference+", but the budget ended before a step was confirmed; "+moreBudget+"."
+		b.Outcome = outcomeOutOfBudget
+		b.Summary = difference + ", but the budget ended before a step was confirmed; " + moreBudget + "."
 	default:
 		b.Outcome = outcomeUnexplained
 		b.Summary = difference + ", but no one step was confirmed: " +
@@ -101,7 +105,7 @@ func (r *replay) describe(s stretch) record.Stretch {
 		if len(r.series.Commits) > 0 {
 			return r.series.Commits[i].Hash
 		}
-		return r.series.Side(i).Name
+		return r.series.Name(i)
 	}
 	return record.Stretch{Before: name(s.from), After: name(s.to), Between: s.to - s.from - 1}
 }
@@ -127,18 +131,19 @@ func (r *replay) describeCulprits(gap float64, higherIsBetter bool) []record.Cul
 }
 
 func (r *replay) notesOn(s stretch) (notes []string) {
-	before, after := r.series.Side(s.from).Name, r.series.Side(s.to).Name
+	before, after := r.series.Name(s.from), r.series.Name(s.to)
 	switch between := s.to - s.from - 1; {
 	case between > len(r.triedWithin(s)):
 		notes = append(notes, fmt.Sprintf("The builds ran out. Go on with `--good %s --bad %s`.", before, after))
 	case between > 0:
-		notes = append(notes, fmt.Sprintf("The %d between these were skipped, and any of them could be the culprit.", between))
+		notes = append(notes, fmt.Sprintf("Any of the %d skipped between these could be the culprit.", between))
 	case len(r.series.Commits) > 0 && r.series.Commits[s.to].IsMerge:
-		notes = append(notes, fmt.Sprintf("It is a merge. Search its branch with `--good %s --bad %s^2`.", before, after))
+		notes = append(notes, fmt.Sprintf("A merge: search its branch with `--good %s --bad %s^2`.", before, after))
 	}
 	builtBefore, _ := r.rec.Build(before)
 	if builtAfter, _ := r.rec.Build(after); builtBefore.Cached != builtAfter.Cached {
-		notes = append(notes, "Only one of the two was built by an earlier run. If the compiler has changed since, use `--rebuild`.")
+		notes = append(notes, "Only one of the two was built by an earlier run. "+
+			"If the compiler has changed since, use `--rebuild`.")
 	}
 	return notes
 }
@@ -146,9 +151,9 @@ func (r *replay) notesOn(s stretch) (notes []string) {
 func (r *replay) culpritsClause(culprits []record.Culprit) string {
 	var parts []string
 	for i, c := range culprits {
-		place := "at " + r.series.Side(r.culprits[i].to).Name
+		place := "at " + r.series.Name(r.culprits[i].to)
 		if c.Between > 0 {
-			place = "after " + r.series.Side(r.culprits[i].from).Name + " and no later than " + place[len("at "):]
+			place = "after " + r.series.Name(r.culprits[i].from) + " and no later than " + place[len("at "):]
 		}
 		parts = append(parts, fmt.Sprintf("%s (%s)", place, units.Change(c.Change)))
 	}
@@ -158,7 +163,7 @@ func (r *replay) culpritsClause(culprits []record.Culprit) string {
 func (r *replay) describeTried() []record.Tried {
 	all := []record.Tried{}
 	for _, i := range slices.Sorted(maps.Keys(r.tried)) {
-		t := record.Tried{Name: r.series.Side(i).Name, Index: i, Rounds: r.rounds(i)}
+		t := record.Tried{Name: r.series.Name(i), Index: i, Rounds: r.rounds(i)}
 		if t.Rounds > 0 {
 			t.Change = new(math.Expm1(r.change(stretch{0, i})))
 		} else if t.Skipped = r.tried[i].skipped; t.Skipped == "" {

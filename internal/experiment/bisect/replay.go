@@ -126,7 +126,7 @@ func (r *replay) collect(round int, order []int) map[int]float64 {
 	values, skipped := map[int]float64{}, map[int]string{}
 	var lacking []int
 	for _, i := range order {
-		t := turn{r.series.Side(i).Name, round}
+		t := turn{r.series.Name(i), round}
 		sample := r.samples[t]
 		switch fault, gaveUp := r.givenUp[t]; {
 		case sample != nil:

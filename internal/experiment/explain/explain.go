@@ -112,7 +112,7 @@ func (s *Scheduler) Forecast() string {
 			"To look inside it, use `osdelta compare --profile`. For a kernel, --build tests",
 			"its config options, and `osdelta bisect` its commits.")
 	} else if s.first.Recipe != nil {
-		lines = append(lines, fmt.Sprintf("One option takes about %d more builds, and each that it depends on twice that.",
+		lines = append(lines, fmt.Sprintf("One option takes about %d more builds, and each that it needs twice that.",
 			bits.Len(uint(len(s.factors)-1))+2))
 	}
 	oneCause := min(s.spent+s.typicalBoots(), s.budget)

@@ -187,7 +187,7 @@ func (s *Profiled) nextOwed(benches []record.Bench) *Visit {
 	// If the budget runs out, the user's own commands have come first.
 	own := slices.DeleteFunc(slices.Clone(benches), func(b record.Bench) bool { return !b.Spec.IsCommand() })
 	others := slices.DeleteFunc(slices.Clone(benches), func(b record.Bench) bool { return b.Spec.IsCommand() })
-	benches = append(own, others...)
+	benches = slices.Concat(own, others)
 	for round := 1; round <= mostProfiles; round++ {
 		for _, i := range Order(s.header.Seed, "profiles", round, len(s.sides)) {
 			visit := Visit{Side: s.sides[i], Round: round, Alone: s.boots}

@@ -67,14 +67,6 @@ func (c Config) values() map[string]string {
 	return values
 }
 
-// Get returns an option's value. One that is absent is Off.
-func (c Config) Get(name string) string {
-	if i := slices.IndexFunc(c, func(o Option) bool { return o.Name == name }); i >= 0 {
-		return c[i].Value
-	}
-	return Off
-}
-
 // Covering returns c, with every option that only other has added as Off. Left
 // absent, such an option would take its default once its dependencies are met.
 func (c Config) Covering(other Config) Config {

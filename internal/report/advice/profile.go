@@ -13,7 +13,8 @@ func systemTimeByPart(r *report.Report, split report.Split) string {
 	var named []string
 	for _, p := range r.Profiles {
 		for _, part := range p.Parts {
-			if p.Bench == split.Bench && p.Side == split.Side && part.Clear && part.IsSystemTime() && len(named) < most {
+			if p.Bench == split.Bench && p.Side == split.Side && part.Clear && part.IsSystemTime() &&
+				len(named) < most {
 				named = append(named, part.Name+" "+units.Signed(part.Difference, "s"))
 			}
 		}

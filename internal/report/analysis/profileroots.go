@@ -74,7 +74,8 @@ func rootNamed(function string) string {
 // ends in a jump leaves no frame, so the functions that the usual ones jump to count as well.
 func systemCallOf(function string) string {
 	name := ""
-	for _, prefix := range []string{"__x64_sys_", "__arm64_sys_", "__ia32_sys_", "__se_sys_", "__do_sys_", "__sys_", "ksys_"} {
+	prefixes := []string{"__x64_sys_", "__arm64_sys_", "__ia32_sys_", "__se_sys_", "__do_sys_", "__sys_", "ksys_"}
+	for _, prefix := range prefixes {
 		if rest, ok := strings.CutPrefix(function, prefix); ok {
 			name = rest
 		}

@@ -124,7 +124,8 @@ func (a *analyzer) readProfiles(s series, cell report.Cell, op *operation) (side
 			}
 			stacks, err := p.Stacks.Unpack()
 			if err != nil {
-				a.warnf(record.WarnNoProfile, "A profile of %s on %s is damaged, and is left out: %v.", p.Bench, p.Side, err)
+				a.warnf(record.WarnNoProfile, "A profile of %s on %s is damaged, and is left out: %v.",
+					p.Bench, p.Side, err)
 				continue
 			}
 			round := profileRound{stacks: stacks}

@@ -25,7 +25,7 @@ func bisectionSection(r *report.Report) section {
 		items = append(items, "Left unexplained: "+effect(*u)+".")
 	}
 	for _, u := range b.Unfinished {
-		items = append(items, term.OneLine(fmt.Sprintf("Suspected, not confirmed: a step after %s and no later than %s.",
+		items = append(items, term.OneLine(fmt.Sprintf("Suspected, not confirmed: a step from %s to %s.",
 			triedName(b, u.Before), triedName(b, u.After))))
 	}
 	cost := plural(b.Boots, "sample")
@@ -51,15 +51,16 @@ func triedName(b *record.Bisection, name string) string {
 
 func culpritsTable(b *record.Bisection) *table {
 	t := &table{Columns: []column{
-		{Head: "culprit"}, {Head: "against"}, {Head: "change", Right: true}, {Head: "interval", Right: true}, {Head: "verdict"},
+		{Head: "culprit"}, {Head: "against"}, {Head: "change", Right: true},
+		{Head: "interval", Right: true}, {Head: "verdict"},
 	}}
 	for _, c := range b.Culprits {
 		name := triedName(b, c.After)
 		if c.Between > 0 {
 			name += " or " + units.Count(c.Between) + " before it"
 		}
-		line := row{Cells: append(cells(name, triedName(b, c.Before), units.Change(c.Change), units.Interval(c.Low, c.High)),
-			cell{Text: c.Verdict, Tone: verdictTone(stats.Verdict(c.Verdict))})}
+		line := row{Cells: cells(name, triedName(b, c.Before), units.Change(c.Change), units.Interval(c.Low, c.High))}
+		line.Cells = append(line.Cells, cell{Text: c.Verdict, Tone: verdictTone(stats.Verdict(c.Verdict))})
 		if c.Subject != "" {
 			line.Notes = []string{term.OneLine(c.Subject)}
 		}
@@ -71,7 +72,8 @@ func culpritsTable(b *record.Bisection) *table {
 
 func triedTable(tried []record.Tried) *table {
 	t := &table{Narrow: true, Columns: []column{
-		{Head: "tried"}, {Head: "place", Right: true}, {Head: "from the first", Right: true}, {Head: "rounds", Right: true},
+		{Head: "tried"}, {Head: "place", Right: true},
+		{Head: "from the first", Right: true}, {Head: "rounds", Right: true},
 	}}
 	for _, c := range tried {
 		line := row{Cells: cells(c.Name, units.Count(c.Index), "skipped", "")}

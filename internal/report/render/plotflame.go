@@ -59,7 +59,8 @@ func newFlamePlot(p report.Profile, baseline string, alone bool) *flamePlot {
 	plot := &flamePlot{Label: p.Bench, Caption: "CPU time, with callers above what they call."}
 	if !alone {
 		plot.Caption += fmt.Sprintf(" Width is the time on both sides. Red (+) takes longer on %s than on %s, "+
-			"and blue (−) less long. Colours are as sampled, and only the table says which are beyond noise.", p.Side, baseline)
+			"and blue (−) less long. Colours are as sampled, and only the table says which are beyond noise.",
+			p.Side, baseline)
 	}
 	plot.Boxes = root.boxes(narrowestFlame*root.weight(), alone)
 	return plot

@@ -69,7 +69,9 @@ func partsTable(p report.Profile, baseline string, alone bool) *table {
 	rest, hidden := report.Part{Name: "all other parts"}, 0
 	for i, part := range p.Parts {
 		if i >= shownParts || math.Abs(part.Difference) < least && !part.Clear {
-			rest.Base, rest.New, rest.Difference = rest.Base+part.Base, rest.New+part.New, rest.Difference+part.Difference
+			rest.Base += part.Base
+			rest.New += part.New
+			rest.Difference += part.Difference
 			hidden++
 			continue
 		}

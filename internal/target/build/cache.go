@@ -33,7 +33,8 @@ func CacheName(shell string) string {
 	digest := sha256.New()
 	digest.Write([]byte(shell))
 	const largestScript = 1 << 20
-	for _, word := range strings.FieldsFunc(shell, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"", r) }) {
+	endsWord := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"", r) }
+	for _, word := range strings.FieldsFunc(shell, endsWord) {
 		if word = os.ExpandEnv(strings.Replace(word, "~/", "$HOME/", 1)); !filepath.IsAbs(word) {
 			continue
 		}
@@ -55,7 +56,8 @@ func openCache(root, name string, now time.Time) (*cache, error) {
 	if locked, err := c.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, errors.New("another osdelta is using the same --build: wait for it, since two would disturb each other")
+		return nil, errors.New("another osdelta is using the same --build: wait for it, " +
+			"since two would disturb each other")
 	}
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {

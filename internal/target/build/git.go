@@ -25,7 +25,8 @@ func environment() []string {
 }
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", dir, "-c", "core.hooksPath=" + os.DevNull}, args)...)
+	options := []string{"-C", dir, "-c", "core.hooksPath=" + os.DevNull}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	var stderr bytes.Buffer
 	cmd.Env, cmd.Stderr = environment(), &stderr
 	process.NoTerminal(cmd)
@@ -59,7 +60,10 @@ func ReadRange(ctx context.Context, dir, good, bad string) (r Range, err error) 
 	for i, revision := range []string{good, bad} {
 		hashes[i], err = git(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 		if err != nil {
-			return r, cmp.Or(ctx.Err(), fmt.Errorf("%s has no commit %q: give a hash, a tag or a branch", dir, revision))
+			return r, cmp.Or(
+				ctx.Err(),
+				fmt.Errorf("%s has no commit %q: give a hash, a tag or a branch", dir, revision),
+			)
 		}
 	}
 	list := func(args ...string) ([]plan.Commit, error) {
@@ -87,7 +91,9 @@ func parseCommits(out string) (commits []plan.Commit) {
 	for line := range strings.Lines(out) {
 		ids, subject, ok := strings.Cut(line, "\x00")
 		if hashes := strings.Fields(ids); ok && len(hashes) > 0 {
-			commits = append(commits, plan.Commit{Hash: hashes[0], Subject: strings.TrimSpace(subject), IsMerge: len(hashes) > 2})
+			commits = append(commits, plan.Commit{
+				Hash: hashes[0], Subject: strings.TrimSpace(subject), IsMerge: len(hashes) > 2,
+			})
 		}
 	}
 	return commits

@@ -31,7 +31,8 @@ func arrangeKernel(out string) error {
 	}
 	adopt(kernelName, "bzImage", "Image", "Image.gz", "vmlinuz*")
 	if !adopt(configName, ".config", "config-*") {
-		return FailedError("--build left no config to read back: have it copy the kernel's .config to $" + plan.OutVariable)
+		return FailedError("--build left no config to read back: " +
+			"have it copy the kernel's .config to $" + plan.OutVariable)
 	}
 	return nil
 }
