@@ -11,6 +11,7 @@ import (
 	"github.com/osdelta/osdelta/internal/experiment/explain"
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/facts/kconfig"
+	"github.com/osdelta/osdelta/internal/facts/kernelimage"
 	"github.com/osdelta/osdelta/internal/plan"
 	"github.com/osdelta/osdelta/internal/target/build"
 	"github.com/osdelta/osdelta/internal/text/textfile"
@@ -50,7 +51,7 @@ func (j *job) findDefaults(ctx context.Context) error {
 func (j *job) buildEnds(ctx context.Context, req ExplainRequest) (err error) {
 	for i := range j.Plan.Sides {
 		side := &j.Plan.Sides[i]
-		config, err := j.configOf(ctx, *side, req.Configs, i)
+		config, err := configOf(*side, req.Configs, i)
 		if err != nil {
 			return err
 		}
@@ -89,32 +90,23 @@ func (j *job) buildEnds(ctx context.Context, req ExplainRequest) (err error) {
 }
 
 // configOf reads a side's kernel config: from its file, if files are given, and otherwise from its kernel.
-func (j *job) configOf(ctx context.Context, side plan.Side, files []string, i int) (kconfig.Config, error) {
-	const useFiles = "give each side's config, as in --kconfig a.config --kconfig b.config"
+func configOf(side plan.Side, files []string, i int) (kconfig.Config, error) {
+	var text []byte
+	var err error
 	if len(files) > 0 {
-		text, err := textfile.Read(files[i])
-		config := kconfig.Parse(string(text))
-		if err == nil && len(config) == 0 {
-			err = Usagef("%s has no line such as CONFIG_SMP=y: --kconfig takes a kernel's .config", files[i])
-		}
-		return config, err
+		text, err = textfile.Read(files[i])
+	} else if kernel := side.Target.Kernel; kernel != "" && !strings.Contains(kernel, plan.Out) {
+		text, err = kernelimage.ReadConfig(kernel)
 	}
-	if strings.Contains(side.Target.Kernel, plan.Out) {
-		return nil, Usagef("%s has no kernel yet to read a config from: %s", side.Name, useFiles)
+	config := kconfig.Parse(string(text))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the config of %s: %w", side.Name, err)
+	case len(config) > 0:
+		return config, nil
+	case len(files) > 0:
+		return nil, Usagef("%s has no line such as CONFIG_SMP=y: --kconfig takes a kernel's .config", files[i])
 	}
-	seen, err := j.probe(ctx, *side.Target)
-	if err != nil {
-		return nil, err
-	}
-	if !seen.HasConfig() {
-		return nil, Usagef("the kernel of %s has no /proc/config.gz, and no config file beside it: %s",
-			side.Name, useFiles)
-	}
-	values := map[string]string{}
-	for key, value := range seen {
-		if name, ok := strings.CutPrefix(key, facts.ConfigPrefix); ok {
-			values[name] = value
-		}
-	}
-	return kconfig.Of(values), nil
+	return nil, Usagef("no config can be read from the kernel of %s, and none lies beside it: "+
+		"give each side's, as in --kconfig a.config --kconfig b.config", side.Name)
 }

@@ -32,6 +32,9 @@ type Part struct {
 	High float64 `json:"high"`
 	// Clear says that the change is beyond noise, allowing for how many parts were looked at.
 	Clear bool `json:"clear"`
+	// Includes names the functions beneath a function that only one kernel showed, and
+	// that make much of its change. They may be new, renamed, or inlined in the other kernel.
+	Includes []string `json:"includes,omitempty"`
 	// Functions holds those whose own time changed most, largest change first.
 	Functions []Part `json:"functions,omitzero"`
 }

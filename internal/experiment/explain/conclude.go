@@ -28,7 +28,7 @@ func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict, found findi
 		Budget:   r.budget,
 	}
 	for _, m := range r.unbootable {
-		e.Unbootable = append(e.Unbootable, strings.Join(r.factorNames(m), " + "))
+		e.Unbootable = append(e.Unbootable, r.describeMixture(m))
 	}
 	if verdict == unmeasured {
 		e.Outcome = outcomeUnmeasured
@@ -63,6 +63,16 @@ func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict, found findi
 			"the gap may be chance, or the sum of effects too small for this noise."
 	}
 	return e
+}
+
+// describeMixture abridges one of many kernel options.
+func (r *replay) describeMixture(m mixture) string {
+	const most = 16
+	names := r.factorNames(m)
+	if len(names) > most {
+		return fmt.Sprintf("%d factors from %s to %s", len(names), names[0], names[len(names)-1])
+	}
+	return strings.Join(names, " + ")
 }
 
 // newEffect turns the estimate of a log ratio into a relative change, with its share of the gap.

@@ -3,7 +3,6 @@
 package kconfig
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -94,17 +93,4 @@ func (c Config) Changes(to Config) (changes Config) {
 func (c Config) With(changes Config) Config {
 	changed := changes.values()
 	return append(slices.DeleteFunc(slices.Clone(c), func(o Option) bool { return changed[o.Name] != "" }), changes...)
-}
-
-// Of returns the config that has these values, which have lost their quotes, in the order of their names.
-func Of(values map[string]string) (config Config) {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		value := values[name]
-		isNumber := strings.HasPrefix(value, "0x") || strings.Trim(strings.TrimPrefix(value, "-"), "0123456789") == ""
-		if value != "y" && value != "m" && !isNumber {
-			value = `"` + value + `"`
-		}
-		config = append(config, Option{name, value})
-	}
-	return config
 }

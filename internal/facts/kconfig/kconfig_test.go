@@ -20,13 +20,6 @@ func TestMixing(t *testing.T) {
 	}
 }
 
-func TestOfRestoresQuotes(t *testing.T) {
-	got := Of(map[string]string{"CONFIG_A": "y", "CONFIG_B": "-1", "CONFIG_C": "0xff", "CONFIG_D": "lz4"}).String()
-	if got != "CONFIG_A=y\nCONFIG_B=-1\nCONFIG_C=0xff\nCONFIG_D=\"lz4\"\n" {
-		t.Errorf("got\n%s", got)
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add("CONFIG_A=y\n# CONFIG_B is not set\nCONFIG_C=\"x y\"\n", "CONFIG_B=m\n")
 	f.Fuzz(func(t *testing.T, x, y string) {

@@ -41,11 +41,12 @@ func (a *analyzer) buildProfiles() {
 	}
 }
 
-// warnOfProfiles says what kept a profile that was asked for from being made.
+// warnOfProfiles says what kept a profile from being made.
 func (a *analyzer) warnOfProfiles() {
 	last := a.recordings[len(a.recordings)-1]
-	if last.Header.Profile != record.ProfileOn {
-		return
+	asked := last.Header.Profile == record.ProfileOn
+	if !asked && len(a.Sides) == 1 {
+		return // the run itself has said so
 	}
 	for _, p := range last.Profiles {
 		if p.Denied != "" {
@@ -58,7 +59,7 @@ func (a *analyzer) warnOfProfiles() {
 		return slices.ContainsFunc(rec.Profiles, (*record.Profile).Succeeded)
 	}
 	for side, sources := range a.sources {
-		if !slices.Contains(sources, last) && !slices.ContainsFunc(sources, hasProfile) {
+		if asked && !slices.Contains(sources, last) && !slices.ContainsFunc(sources, hasProfile) {
 			a.warnf(record.WarnNoProfile, "%s was saved without a profile, so no change from it can be split "+
 				"into parts. If that environment still exists, record it again with --profile.", a.Sides[side].Name)
 		}
@@ -230,13 +231,15 @@ func timeRow(rows []report.Row) (report.Row, bool) {
 type tickCount struct {
 	ticks     [2][]float64
 	functions map[string]*tickCount
+	// oneSided holds the change in seconds that came from each function which only one kernel showed.
+	oneSided map[string]float64
 }
 
 func (s *timeSplit) sides() [2]profiledSide { return [2]profiledSide{s.base, s.other} }
 
 func (s *timeSplit) countOf(in map[string]*tickCount, name string) *tickCount {
 	if in[name] == nil {
-		in[name] = &tickCount{functions: map[string]*tickCount{}}
+		in[name] = &tickCount{functions: map[string]*tickCount{}, oneSided: map[string]float64{}}
 		for i, side := range s.sides() {
 			in[name].ticks[i] = make([]float64, len(side.rounds))
 		}
@@ -291,10 +294,15 @@ func (s *timeSplit) countStacks() map[string]*tickCount {
 		stack := report.Stack{Frames: strings.Split(text, ";")}
 		var beneath []string
 		stack.Part, beneath = partOf(stack.Frames)
+		// A name that one kernel lacks may be a renaming, or inlined there. Its time is then its caller's.
+		oneSided := ""
 		for _, frame := range beneath {
-			// A name that one kernel lacks may be a renaming, or inlined there. Its time is then its caller's.
-			if name := stableName(frame); !isBlameless(name) && (s.sameKernel || seenOn[name] == 0b11) {
-				stack.Comparable = append(stack.Comparable, name)
+			switch name := stableName(frame); {
+			case isBlameless(name):
+			case s.sameKernel || seenOn[name] == 0b11:
+				stack.Comparable, oneSided = append(stack.Comparable, name), ""
+			default:
+				oneSided = cmp.Or(oneSided, name)
 			}
 		}
 		counted := []*tickCount{s.countOf(counts, stack.Part)}
@@ -313,6 +321,9 @@ func (s *timeSplit) countStacks() map[string]*tickCount {
 		}
 		stack.Base, stack.New = seconds[0], seconds[1]
 		s.Stacks = append(s.Stacks, stack)
+		if oneSided != "" && len(stack.Comparable) > 0 {
+			counted[1].oneSided[oneSided] += stack.New - stack.Base
+		}
 	}
 	return counts
 }
@@ -352,6 +363,12 @@ func errorOf(e stats.Estimate, factor float64) stats.Estimate {
 func (s *timeSplit) partOf(name string, t *tickCount, family int) report.Part {
 	baseShare, otherShare := s.shareOf(s.base, t.ticks[0]), s.shareOf(s.other, t.ticks[1])
 	part := report.Part{Name: name, Base: baseShare.Mean * s.base.cpu, New: otherShare.Mean * s.other.cpu}
+	const muchOfIt = 0.25
+	for _, function := range slices.Sorted(maps.Keys(t.oneSided)) {
+		if math.Abs(t.oneSided[function]) > muchOfIt*math.Abs(part.New-part.Base) {
+			part.Includes = append(part.Includes, function)
+		}
+	}
 	return s.judged(part, family, errorOf(baseShare, s.base.cpu), errorOf(otherShare, s.other.cpu),
 		errorOf(s.cpuRatio, part.New), errorOf(s.base.cpuError, part.New-part.Base))
 }

@@ -158,6 +158,9 @@ func TestBlindSpotsAreNotBlamed(t *testing.T) {
 	var named, blamed []string
 	for _, part := range r.Profiles[0].Parts {
 		for _, f := range part.Functions {
+			if f.Name == "vfs_read" && !slices.Equal(f.Includes, []string{"anon_pipe_read", "pipe_read"}) {
+				t.Errorf("vfs_read includes %q", f.Includes)
+			}
 			if named = append(named, f.Name); f.Clear {
 				blamed = append(blamed, f.Name)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/osdelta/osdelta/internal/report"
+	"github.com/osdelta/osdelta/internal/text/term"
 	"github.com/osdelta/osdelta/internal/text/units"
 )
 
@@ -78,7 +79,7 @@ func partsTable(p report.Profile, baseline string, alone bool) *table {
 		t.Rows = append(t.Rows, row{Cells: line(part)})
 		for _, f := range part.Functions[:min(len(part.Functions), shownFunctions)] {
 			if f.Clear && math.Abs(f.Difference) >= least {
-				t.Rows = append(t.Rows, row{Cells: line(f)[:5], Sub: true})
+				t.Rows = append(t.Rows, row{Cells: line(f)[:5], Sub: true, Notes: includesNote(f)})
 			}
 		}
 	}
@@ -86,6 +87,13 @@ func partsTable(p report.Profile, baseline string, alone bool) *table {
 		t.Rows = append(t.Rows, row{Cells: line(rest)[:4]})
 	}
 	return t.tidy()
+}
+
+func includesNote(function report.Part) []string {
+	if len(function.Includes) == 0 {
+		return nil
+	}
+	return []string{term.OneLine("with " + series(function.Includes, 3) + ", seen in only one of the kernels")}
 }
 
 func partVerdict(part report.Part) cell {
