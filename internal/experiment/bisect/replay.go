@@ -46,6 +46,8 @@ type turn struct {
 type candidate struct {
 	// offsets holds its log value less the mean of the ends' in the same round, which takes drift out.
 	offsets []float64
+	// inRounds holds the round of each offset.
+	inRounds []int
 	// skipped says why it cannot be measured.
 	skipped string
 }
@@ -113,6 +115,7 @@ func (r *replay) takeRound(candidates ...int) map[int]float64 {
 		r.gaps = append(r.gaps, last-first)
 		for i, value := range values {
 			r.tried[i].offsets = append(r.tried[i].offsets, value-(first+last)/2)
+			r.tried[i].inRounds = append(r.tried[i].inRounds, r.round)
 		}
 	}
 	return values
@@ -184,6 +187,17 @@ func (r *replay) rounds(i int) int {
 // change is the log ratio across a stretch so far. Both its ends must have been measured.
 func (r *replay) change(s stretch) float64 {
 	return stats.Mean(r.tried[s.to].offsets) - stats.Mean(r.tried[s.from].offsets)
+}
+
+// directChanges holds the log ratio across a stretch in each round that had both its ends.
+func (r *replay) directChanges(s stretch) (changes []float64) {
+	from, to := r.tried[s.from], r.tried[s.to]
+	for i, round := range from.inRounds {
+		if j, both := slices.BinarySearch(to.inRounds, round); both {
+			changes = append(changes, to.offsets[j]-from.offsets[i])
+		}
+	}
+	return changes
 }
 
 // Variances of one offset, in those of one sample. An end is half of the mean that is taken from it.

@@ -109,14 +109,23 @@ func (r *replay) isNegligible(s stretch) bool {
 }
 
 // holdsChange measures the ends of a stretch until its change is either clear or negligible.
+// The pooled noise lags behind a machine that grows busy, so the stretch's own rounds must agree.
 func (r *replay) holdsChange(s stretch) bool {
+	isSure := func() bool {
+		direct := r.directChanges(s)
+		if len(direct) < minTrialRounds {
+			return r.isClear(s)
+		}
+		e := stats.Paired(direct)
+		return r.isClear(s) && math.Abs(e.Mean) >= clearStandardErrors*e.SE
+	}
 	for range maxStepRounds {
-		if r.halted() || r.isClear(s) || r.isNegligible(s) {
+		if r.halted() || isSure() || r.isNegligible(s) {
 			break
 		}
 		r.takeRound(s.from, s.to)
 	}
-	return r.isClear(s) && !r.isNegligible(s)
+	return isSure() && !r.isNegligible(s)
 }
 
 // narrow halves a stretch until nothing inside it can be measured.
