@@ -89,10 +89,12 @@ func (r *replay) measureGap() (test stats.Test, verdict stats.Verdict) {
 
 // search finds one step in a stretch that holds a change, and then looks at what lies on either
 // side of it. That follows both halves where there are two steps, and it mends a wrong turn,
-// which leaves the whole change on one side of a suspect that fails its trial.
+// which leaves the whole change on one side of where the halving ended.
 func (r *replay) search(s stretch) {
-	suspect := r.narrow(s)
-	r.try(suspect)
+	suspect, holdsStep := r.narrow(s)
+	if holdsStep {
+		r.try(suspect)
+	}
 	for _, rest := range []stretch{{s.from, suspect.from}, {suspect.to, s.to}} {
 		if rest.from < rest.to && r.holdsChange(rest) {
 			r.search(rest)
@@ -128,16 +130,22 @@ func (r *replay) holdsChange(s stretch) bool {
 	return isSure() && !r.isNegligible(s)
 }
 
-// narrow halves a stretch until nothing inside it can be measured.
-func (r *replay) narrow(s stretch) stretch {
+// narrow halves a stretch until nothing inside it can be measured. It stops, and reports
+// false, once most of the change has faded from it, which shows a wrong turn.
+func (r *replay) narrow(s stretch) (stretch, bool) {
+	lastClear := r.change(s)
 	for !r.halted() {
 		middle, ok := r.middle(s)
 		if !ok {
 			break
 		}
-		s = r.steeperHalf(s, middle)
+		if s = r.steeperHalf(s, middle); r.isClear(s) {
+			lastClear = r.change(s)
+		} else if r.change(s)/lastClear < 0.5 {
+			return s, false
+		}
 	}
-	return s
+	return s, true
 }
 
 // middle picks where to cut a stretch: at a candidate that has been built, if there is one, and
@@ -194,7 +202,8 @@ func (r *replay) try(suspect stretch) {
 		r.trials++
 		expected := r.change(suspect)
 		var changes []float64
-		for range r.trialRounds(math.Abs(expected)) {
+		cautious := max(math.Abs(expected)-r.standardError(suspect), math.Abs(expected)/2)
+		for range r.trialRounds(cautious) {
 			values := r.takeRound(suspect.from, suspect.to)
 			before, hasBefore := values[suspect.from]
 			if after, hasAfter := values[suspect.to]; hasBefore && hasAfter {
