@@ -17,7 +17,7 @@ var madeUpName = sync.OnceValue(func() *regexp.Regexp {
 
 // TellingNames returns better names to show for the sides that the user did not name, by their present ones.
 func (r *Report) TellingNames() map[string]string {
-	if len(r.Sides) < 2 || r.IsTrend() || r.Explanation != nil {
+	if len(r.Sides) < 2 || r.IsTrend() || r.Explanation != nil || r.Bisection != nil || r.Upgrade != nil {
 		return nil
 	}
 	for _, names := range [][]string{r.namesByCounterpart(), r.namesByFact(), r.namesByTime()} {

@@ -22,15 +22,15 @@ type UpgradeRow struct {
 	Metric string           `json:"metric"`
 	Better record.Direction `json:"better"`
 	// Whole is the change that the Row's own verdict rests on.
-	Whole Part `json:"whole"`
+	Whole UpgradePart `json:"whole"`
 	// Kernel is the new kernel over the old, both under the new WSL.
-	Kernel *Part `json:"kernel,omitempty"`
+	Kernel *UpgradePart `json:"kernel,omitempty"`
 	// Rest is what remains: WSL itself, and the settings that it boots with.
-	Rest *Part `json:"rest,omitempty"`
+	Rest *UpgradePart `json:"rest,omitempty"`
 }
 
-// A Part is a change with its verdict. Provisional and Note are as in a Cell.
-type Part struct {
+// An UpgradePart is a change with its verdict. Provisional and Note are as in a Cell.
+type UpgradePart struct {
 	Estimate
 	Verdict     stats.Verdict `json:"verdict"`
 	Provisional bool          `json:"provisional,omitempty"`
@@ -38,7 +38,7 @@ type Part struct {
 }
 
 // Moved reports whether there is a part, and it is shown to be better or worse.
-func (p *Part) Moved() bool {
+func (p *UpgradePart) Moved() bool {
 	return p != nil && (p.Verdict == stats.Better || p.Verdict == stats.Worse)
 }
 

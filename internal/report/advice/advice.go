@@ -29,5 +29,5 @@ func Add(r *report.Report) {
 	r.Splits = splits(r, all)
 	r.Answer = answer(r, all)
 	r.Headline, r.Caveats = headline(r, all)
-	r.Answer = withUpgradeSplit(r.Answer, r.Upgrade)
+	addUpgradeSplit(r)
 }

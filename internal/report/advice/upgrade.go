@@ -10,12 +10,14 @@ import (
 	"github.com/osdelta/osdelta/internal/text/units"
 )
 
-// withUpgradeSplit ends the answer with whose the change is: in the user's first command, if there is one.
-func withUpgradeSplit(answer string, u *report.Upgrade) string {
-	if u == nil || len(u.Rows) == 0 {
-		return answer
+// addUpgradeSplit says whose the change is: in the user's first command, if there is one.
+func addUpgradeSplit(r *report.Report) {
+	if r.Upgrade == nil || len(r.Upgrade.Rows) == 0 {
+		return
 	}
-	return strings.TrimSuffix(answer, ".") + "; " + splitClause(u) + "."
+	clause := splitClause(r.Upgrade)
+	r.Answer = strings.TrimSuffix(r.Answer, ".") + "; " + clause + "."
+	r.Caveats = strings.TrimSpace(strings.ToUpper(clause[:1]) + clause[1:] + ". " + r.Caveats)
 }
 
 func splitClause(u *report.Upgrade) string {
@@ -25,7 +27,7 @@ func splitClause(u *report.Upgrade) string {
 	case u.Unsplit != "":
 		return "the kernel's part is not known"
 	}
-	var kernel, rest []*report.Part
+	var kernel, rest []*report.UpgradePart
 	for _, row := range u.Rows {
 		if row.Kernel != nil && strings.HasPrefix(row.Bench, record.CommandPrefix) {
 			return fmt.Sprintf("in %s, the kernel's part is %s and the rest of the update's %s",
@@ -41,14 +43,14 @@ func splitClause(u *report.Upgrade) string {
 	return fmt.Sprintf("the kernel alone %s, and the rest of the update %s", tallyParts(kernel), tallyParts(rest))
 }
 
-func describePart(p *report.Part) string {
+func describePart(p *report.UpgradePart) string {
 	if p.Provisional && p.Verdict != stats.Inconclusive {
 		return fmt.Sprintf("%s (provisionally %s)", units.Rounded(p.Change, 1), p.Verdict)
 	}
 	return fmt.Sprintf("%s (%s)", units.Rounded(p.Change, 1), p.Verdict)
 }
 
-func tallyParts(parts []*report.Part) string {
+func tallyParts(parts []*report.UpgradePart) string {
 	count := map[stats.Verdict]int{}
 	makes := "makes "
 	for _, p := range parts {

@@ -40,8 +40,8 @@ func analyzeUpgrade(study record.Study, o Options) *report.Report {
 	return whole.Report
 }
 
-func partOf(t trial) report.Part {
-	return report.Part{
+func partOf(t trial) report.UpgradePart {
+	return report.UpgradePart{
 		Estimate: *estimateOf(t.Test), Verdict: t.cell.Verdict, Provisional: t.cell.Provisional, Note: t.cell.Note,
 	}
 }

@@ -52,7 +52,7 @@ func (u update) study(seed int) []*record.Recording {
 // A score counts how one part came out over many studies.
 type score struct{ covered, right, wrong int }
 
-func (s *score) add(p *report.Part, planted float64) {
+func (s *score) add(p *report.UpgradePart, planted float64) {
 	if truth := math.Expm1(planted); p.Low <= truth && truth <= p.High {
 		s.covered++
 	}

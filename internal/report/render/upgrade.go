@@ -71,7 +71,7 @@ func partsTable(rows []report.UpgradeRow) *table {
 }
 
 // partRow belongs to the row above unless it has a label.
-func partRow(label, name string, p *report.Part) row {
+func partRow(label, name string, p *report.UpgradePart) row {
 	r := row{Cells: cells(label, name), Sub: label == ""}
 	if p == nil {
 		r.Cells = append(r.Cells, cell{}, cell{}, cell{Text: "not measured", Tone: quiet})

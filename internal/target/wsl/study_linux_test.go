@@ -57,7 +57,7 @@ func (w *windows) wantSplit() {
 		w.t.Fatalf("got:\n%s", data)
 	}
 	row := r.Upgrade.Rows[0]
-	for _, part := range []*report.Part{&row.Whole, row.Kernel, row.Rest} {
+	for _, part := range []*report.UpgradePart{&row.Whole, row.Kernel, row.Rest} {
 		if part == nil || part.Low >= part.Change || part.High <= part.Change || part.Verdict == "" {
 			w.t.Errorf("a part lacks its interval or verdict:\n%s", data)
 		}
