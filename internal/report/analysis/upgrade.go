@@ -21,7 +21,12 @@ func analyzeUpgrade(study record.Study, o Options) *report.Report {
 	}
 	whole.Upgrade = u
 	for _, t := range whole.trials {
-		row := report.UpgradeRow{Bench: t.label, Metric: t.metric.Name, Better: t.metric.Better, Whole: partOf(t)}
+		row := report.UpgradeRow{
+			Bench:  t.label,
+			Metric: t.metric.Name,
+			Better: t.metric.Better,
+			Whole:  upgradePartOf(t),
+		}
 		if u.SameKernel {
 			row.Rest = new(row.Whole)
 		}
@@ -40,7 +45,7 @@ func analyzeUpgrade(study record.Study, o Options) *report.Report {
 	return whole.Report
 }
 
-func partOf(t trial) report.UpgradePart {
+func upgradePartOf(t trial) report.UpgradePart {
 	return report.UpgradePart{
 		Estimate: *estimateOf(t.Test), Verdict: t.cell.Verdict, Provisional: t.cell.Provisional, Note: t.cell.Note,
 	}
@@ -53,14 +58,14 @@ func (a *analyzer) splitBy(kernels *analyzer) {
 	for i, whole := range a.trials {
 		isSame := func(t trial) bool { return t.label == whole.label && t.metric == whole.metric }
 		if k := slices.IndexFunc(kernels.trials, isSame); k >= 0 {
-			a.Upgrade.Rows[i].Kernel = new(partOf(kernels.trials[k]))
+			a.Upgrade.Rows[i].Kernel = new(upgradePartOf(kernels.trials[k]))
 			rests = append(rests, a.restOf(whole, kernels.trials[k]))
 			rows = append(rows, &a.Upgrade.Rows[i])
 		}
 	}
 	a.judge(rests)
 	for i, rest := range rests {
-		rows[i].Rest = new(partOf(rest))
+		rows[i].Rest = new(upgradePartOf(rest))
 		rows[i].Rest.Provisional = rows[i].Whole.Provisional || rows[i].Kernel.Provisional
 	}
 	for _, w := range kernels.Warnings {

@@ -48,17 +48,17 @@ func addParts(s *section, rows []report.UpgradeRow) {
 		}
 	}
 	if len(shown) > 0 {
-		s.add(block{Table: partsTable(shown)})
+		s.add(block{Table: upgradeTable(shown)})
 	}
 	if len(folded) > 0 {
 		s.say(normal, "In %s, no part is shown to be better or worse.", plural(len(folded), "result"))
-		s.add(block{Table: partsTable(folded), Fold: "Their parts"})
+		s.add(block{Table: upgradeTable(folded), Fold: "Their parts"})
 	}
 	s.say(quiet, "The kernel's part is from booting both kernels in turns under the new WSL. The rest is the whole "+
 		"without that: WSL itself, its settings, and any drift that the interval does not cover.")
 }
 
-func partsTable(rows []report.UpgradeRow) *table {
+func upgradeTable(rows []report.UpgradeRow) *table {
 	t := &table{Columns: []column{
 		{Head: "benchmark"}, {Head: "part"}, {Head: "change", Right: true}, {Head: "interval"}, {Head: "verdict"},
 	}}
