@@ -97,6 +97,7 @@ func TestUnderWine(t *testing.T) {
 		"faults":            testFaults,
 		"doctor":            testDoctor,
 		"journal":           testJournal,
+		"console":           testConsole,
 		"host":              testHost,
 		"installer":         testInstaller,
 		"study":             testStudy,
@@ -285,8 +286,8 @@ func testFaults(t *testing.T, wine *wsltest.Wine) {
 	firstBootFails := faultOnce(launchFlag, failWith("Wsl/Service/0x800705b4"))
 	w := newWindows(t, wine, userConfig, wsltest.Options{UTF16: true, Fault: firstBootFails})
 	w.run(0, "run", "wsl:", "--boots", "3", "--bench", "syscall/basic:loops=1000", "--yes")
-	if len(w.Boots()) < 3 || w.MadeConsoleRaw() {
-		t.Errorf("%d boots; the console was made raw: %v", len(w.Boots()), w.MadeConsoleRaw())
+	if len(w.Boots()) < 3 {
+		t.Errorf("%d boots", len(w.Boots()))
 	}
 	_, said := w.run(1, "env", `wsl:wslconfig=wsl2.kernel=C:\nowhere`, "--yes")
 	wantIn(t, said, `Not found: C:\nowhere`, "エラー コード", "WSL_E_CUSTOM_KERNEL_NOT_FOUND")
@@ -296,6 +297,21 @@ func testFaults(t *testing.T, wine *wsltest.Wine) {
 	_, said = w.run(1, "env", "wsl:append=pti=on", "--yes")
 	wantIn(t, said, "did not apply", "overridden by a policy")
 	wantRestored(t, w.Config, "")
+}
+
+func testConsole(t *testing.T, wine *wsltest.Wine) {
+	w := newWindows(t, wine, "", wsltest.Options{})
+	inConsole := func(args ...string) {
+		cmd := wine.Command("wsl.exe", append([]string{relay.InConsoleArg}, args...)...)
+		cmd.Env = append(cmd.Env, relay.AddressVariable+"="+w.Address)
+		mustSucceed(t, cmd)
+	}
+	if inConsole("Z:"+w.program, "env", "wsl:"); w.MadeConsoleRaw() {
+		t.Error("wsl.exe shares osdelta's console")
+	}
+	if inConsole("cmd", "/c", "wsl.exe --distribution Ubuntu --exec /bin/true"); !w.MadeConsoleRaw() {
+		t.Error("the stand-in does not notice a shared console")
+	}
 }
 
 func testDoctor(t *testing.T, wine *wsltest.Wine) {

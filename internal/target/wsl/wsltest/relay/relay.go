@@ -5,6 +5,10 @@ package relay
 // AddressVariable holds the server's address, on loopback.
 const AddressVariable = "WSLTEST_ADDRESS"
 
+// InConsoleArg makes the stand-in run its further arguments in a console, which
+// a program that a test starts under Wine otherwise lacks.
+const InConsoleArg = "--test-in-console"
+
 // A Call opens the connection. Standard input follows in Chunks.
 type Call struct {
 	Args []string
