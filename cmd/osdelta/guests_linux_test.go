@@ -19,12 +19,11 @@ func emulatedGuest(t *testing.T) string {
 }
 
 func reportOn(t *testing.T, args ...string) (r report.Report) {
-	dir := t.TempDir()
-	osdelta := filepath.Join(dir, "osdelta")
+	osdelta := filepath.Join(t.TempDir(), "osdelta")
 	testrig.Build(t, "github.com/osdelta/osdelta/cmd/osdelta", "linux", "amd64", osdelta)
 	cmd := exec.Command(osdelta, append(args, "--format", "json")...)
 	var stderr strings.Builder
-	cmd.Env, cmd.Stderr = append(cmd.Environ(), "XDG_STATE_HOME="+dir), &stderr
+	cmd.Env, cmd.Stderr = append(cmd.Environ(), "XDG_STATE_HOME="+t.TempDir()), &stderr
 	out, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(out, &r)

@@ -93,7 +93,7 @@ func selectOne(command string, req Request) ([]record.Spec, error) {
 	specs, err := selectWithCommands(req.Request)
 	if err == nil && len(specs) != 1 {
 		err = Usagef("%s takes one benchmark or command, and %d are selected: choose one that changed",
-command, len(specs))
+			command, len(specs))
 	}
 	return specs, err
 }
