@@ -28,9 +28,10 @@ const (
 
 const (
 	minTrialRounds, maxTrialRounds = 4, 24
-	// maxTrials is how many suspects can be tested. Each gets an equal part of the chance of blaming an innocent one.
-	maxTrials  = 8
-	trialAlpha = stats.Alpha / maxTrials
+	// maxTrials is how many suspects can be tested, each at up to trialLooks looks.
+	// Every look gets an equal part of the chance of blaming an innocent one.
+	maxTrials, trialLooks = 8, 3
+	trialAlpha            = stats.Alpha / (maxTrials * trialLooks)
 )
 
 // A culprit is a stretch, with the change that its trial showed.
@@ -192,29 +193,23 @@ func (r *replay) steeperHalf(s stretch, middle int) stretch {
 	}
 }
 
-// try tests a suspect on fresh rounds, and once more if that fails while it still looks guilty.
+// try tests a suspect on fresh rounds, and adds to those while it fails and yet still looks guilty.
 // The steepest of many noisy steps looks steeper than it is, so the search's own rounds do not count.
 func (r *replay) try(suspect stretch) {
-	for range 2 {
-		if r.halted() || r.trials == maxTrials {
-			break
-		}
-		r.trials++
-		expected := r.change(suspect)
-		var changes []float64
-		cautious := max(math.Abs(expected)-r.standardError(suspect), math.Abs(expected)/2)
-		for range r.trialRounds(cautious) {
+	r.trials++
+	expected := r.change(suspect)
+	rounds := r.trialRounds(max(math.Abs(expected)-r.standardError(suspect), math.Abs(expected)/2))
+	var changes []float64
+	for look := 0; look < trialLooks && r.trials <= maxTrials; look++ {
+		for range rounds {
 			values := r.takeRound(suspect.from, suspect.to)
 			before, hasBefore := values[suspect.from]
 			if after, hasAfter := values[suspect.to]; hasBefore && hasAfter {
 				changes = append(changes, after-before)
 			}
 		}
-		if r.halted() {
+		if r.halted() || len(changes) < stats.MinRounds {
 			break
-		}
-		if len(changes) < stats.MinRounds {
-			return
 		}
 		if e := stats.Paired(changes); e.P() <= trialAlpha && e.Mean*expected > 0 && math.Abs(e.Mean) > r.margin() {
 			r.culprits = append(r.culprits, culprit{suspect, e})
@@ -227,9 +222,9 @@ func (r *replay) try(suspect stretch) {
 	r.unfinished = append(r.unfinished, suspect)
 }
 
-// trialRounds is how many rounds would confirm a change of this size 49 times in 50.
+// trialRounds is how many rounds would confirm a change of this size at the first look, four times in five.
 func (r *replay) trialRounds(size float64) int {
-	const powerMultiplier = 2.05
+	const powerMultiplier = 0.84
 	rounds := minTrialRounds
 	for ; rounds < maxTrialRounds; rounds++ {
 		standardError := r.noise() * math.Sqrt(2/float64(rounds))
