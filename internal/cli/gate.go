@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/osdelta/osdelta/internal/job"
+	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
 	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/text/suggest"
@@ -78,6 +79,9 @@ func (g gate) status(r *report.Report, say func(string, ...any)) error {
 	}
 	if anyCell(r.Rows, func(c report.Cell) bool { return c.Failures > 0 }) {
 		return exitStatus(exitBenchFailed)
+	}
+	if len(g) > 0 && r.Bisection != nil && r.Bisection.Gap == (record.Effect{}) {
+		return errors.New("--fail-on has nothing to judge, since the two ends were not compared: see the report")
 	}
 	unjudged := false
 	for _, c := range g {

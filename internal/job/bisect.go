@@ -107,11 +107,7 @@ func (r *Runner) commitSeries(ctx context.Context, req BisectRequest, p *plan.Pl
 	if err != nil {
 		return nil, nil, UsageError{err}
 	}
-	series := &plan.Series{Commits: commits.Commits, Target: target, MaxBuilds: req.MaxBuilds}
-	if commits.Forked {
-		r.User.Say("%s is not on the line of first parents of %s, so the search starts where they part, at %s.",
-			req.Good, req.Bad, series.Name(0))
-	}
+	series := &plan.Series{Commits: commits.Commits, Forked: commits.Forked, Target: target, MaxBuilds: req.MaxBuilds}
 	return series, &plan.Build{Shell: req.Build, Repository: commits.Repository, Cache: build.CacheName(req.Build)}, nil
 }
 

@@ -40,6 +40,8 @@ type Series struct {
 	Sides   []Side   `json:"sides,omitempty"`
 	Commits []Commit `json:"commits,omitempty"`
 	Target  *Target  `json:"target,omitempty"`
+	// Forked says that the first commit is no parent of the second, which is where their lines part.
+	Forked bool `json:"forked,omitempty"`
 	// MaxBuilds bounds the commits that are tried.
 	MaxBuilds int `json:"max_builds,omitempty"`
 }

@@ -44,8 +44,15 @@ func StudyOf(recordings []*Recording) (Study, bool) {
 func (r *Recording) FirstFacts() facts.Set { return r.Facts[r.Sides[0].Name] }
 
 // SameKernel reports whether the first sides of both recordings are known to have run one kernel.
-func SameKernel(x, y *Recording) bool {
-	a, b := x.FirstFacts(), y.FirstFacts()
+func SameKernel(x, y *Recording) bool { return sameKernel(x.FirstFacts(), y.FirstFacts()) }
+
+// InterleavedTheUpdatesKernel is false where the last stage is known to have booted another as the new one.
+func (s Study) InterleavedTheUpdatesKernel() bool {
+	newer := s.Kernels.Facts[s.Kernels.Sides[len(s.Kernels.Sides)-1].Name]
+	return newer == nil || sameKernel(s.After.FirstFacts(), newer)
+}
+
+func sameKernel(a, b facts.Set) bool {
 	return a[facts.KernelRelease] != "" &&
 		a[facts.KernelRelease] == b[facts.KernelRelease] && a[facts.KernelBuild] == b[facts.KernelBuild]
 }

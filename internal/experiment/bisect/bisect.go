@@ -66,7 +66,7 @@ func (s *Scheduler) Forecast() string {
 		cost = fmt.Sprintf("%d builds and %s", s.halvings()+2, cost)
 		budget = fmt.Sprintf("%d builds (--max-builds) and %s", s.series.MaxBuilds, budget)
 	}
-	return fmt.Sprintf("There are %d candidates after %s. One large step takes about %s.\nThe budget is %s.",
+	return fmt.Sprintf("Candidates after %[2]s: %[1]d. One large step takes about %[3]s.\nThe budget is %[4]s.",
 		s.last(), s.series.Name(0), cost, budget)
 }
 

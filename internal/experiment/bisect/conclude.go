@@ -64,6 +64,10 @@ func (r *replay) conclude(gapTest stats.Test, verdict stats.Verdict) *record.Bis
 	case len(b.Culprits) > 0:
 		b.Outcome, b.Summary = outcomeCulprits, difference+", and "+r.culpritsClause(b.Culprits)+"."
 		b.Unexplained = r.unexplained(gap)
+		if rest := b.Unexplained; rest != nil && rest.Low*rest.High > 0 && rest.Share > negligibleShare {
+			b.Summary = fmt.Sprintf("%s, and about %s of that is in no confirmed step. The rest of %s.",
+				difference, units.Percent(rest.Share, 0), r.culpritsClause(b.Culprits))
+		}
 		if len(b.Unfinished) > 0 {
 			b.Summary += " Another step is suspected, but was not confirmed."
 		}
@@ -107,8 +111,15 @@ func (r *replay) describe(s stretch) record.Stretch {
 		}
 		return r.series.Name(i)
 	}
-	return record.Stretch{Before: name(s.from), After: name(s.to), Between: s.to - s.from - 1}
+	described := record.Stretch{Before: name(s.from), After: name(s.to), Between: s.to - s.from - 1}
+	if r.crossesFork(s) {
+		described.Between++ // at the least
+	}
+	return described
 }
+
+// crossesFork reports whether a stretch includes the way back from the good commit to the bad one's line.
+func (r *replay) crossesFork(s stretch) bool { return r.series.Forked && s.from == 0 }
 
 // describeCulprits also sorts r.culprits, to match what it returns.
 func (r *replay) describeCulprits(gap float64, higherIsBetter bool) []record.Culprit {
@@ -133,17 +144,22 @@ func (r *replay) describeCulprits(gap float64, higherIsBetter bool) []record.Cul
 func (r *replay) notesOn(s stretch) (notes []string) {
 	before, after := r.series.Name(s.from), r.series.Name(s.to)
 	switch between := s.to - s.from - 1; {
+	case r.crossesFork(s) && between == 0:
+		notes = append(notes, fmt.Sprintf("%s is where the two lines of history part, and is not to blame itself. "+
+			"The change is on the line of %s: search that with `--good %[1]s --bad %[2]s`.", after, before))
 	case between > len(r.triedWithin(s)):
 		notes = append(notes, fmt.Sprintf("The builds ran out. Go on with `--good %s --bad %s`.", before, after))
+	case between == 1:
+		notes = append(notes, "The one that was skipped between these could be the culprit.")
 	case between > 0:
 		notes = append(notes, fmt.Sprintf("Any of the %d skipped between these could be the culprit.", between))
 	case len(r.series.Commits) > 0 && r.series.Commits[s.to].IsMerge:
 		notes = append(notes, fmt.Sprintf("A merge: search its branch with `--good %s --bad %s^2`.", before, after))
 	}
 	builtBefore, _ := r.rec.Build(before)
-	if builtAfter, _ := r.rec.Build(after); builtBefore.Cached != builtAfter.Cached {
-		notes = append(notes, "Only one of the two was built by an earlier run. "+
-			"If the compiler has changed since, use `--rebuild`.")
+	if builtAfter, _ := r.rec.Build(after); builtBefore.Cached || builtAfter.Cached {
+		notes = append(notes, "This rests on a build from an earlier run. If the compiler, a setting or anything "+
+			"else that the build reads has changed since, use `--rebuild`.")
 	}
 	return notes
 }
@@ -152,7 +168,9 @@ func (r *replay) culpritsClause(culprits []record.Culprit) string {
 	var parts []string
 	for i, c := range culprits {
 		place := "at " + r.series.Name(r.culprits[i].to)
-		if c.Between > 0 {
+		if r.crossesFork(r.culprits[i].stretch) {
+			place = "between " + r.series.Name(0) + ", on another branch, and " + place[len("at "):]
+		} else if c.Between > 0 {
 			place = "after " + r.series.Name(r.culprits[i].from) + " and no later than " + place[len("at "):]
 		}
 		parts = append(parts, fmt.Sprintf("%s (%s)", place, units.Change(c.Change)))

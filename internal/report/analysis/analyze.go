@@ -125,6 +125,9 @@ func (a *analyzer) gatherSides() {
 	}
 	if len(a.Sides) > 1 {
 		a.Differences = append(a.Differences, facts.Diff(allFacts...)...)
+		// Each build has a directory of its own, which is osdelta's doing.
+		isBuildDir := func(d facts.Difference) bool { return d.Key == facts.EnvPrefix+"OSDELTA_OUT" }
+		a.Differences = slices.DeleteFunc(a.Differences, isBuildDir)
 		a.Interleaved = true
 		for side := 1; side < len(a.Sides); side++ {
 			a.Interleaved = a.Interleaved && a.pairedWithBaseline(side)

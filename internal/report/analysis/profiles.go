@@ -78,6 +78,12 @@ type profiledSide struct {
 	cpuError, restError stats.Estimate
 }
 
+// sawMoreThan reports whether the samples hold work that the measured time lacks, and the other side's do not.
+func (p profiledSide) sawMoreThan(other profiledSide) bool {
+	const farMore = 1.3
+	return p.sampled/p.cpu > farMore*max(1, other.sampled/other.cpu)
+}
+
 type profileRound struct {
 	stacks record.Stacks
 	ticks  float64
@@ -200,6 +206,11 @@ func (a *analyzer) newTimeSplit(g group, rows []report.Row, side int) (*timeSpli
 		return s, g[0][len(g[0])-1].rec.Header.Profile == record.ProfileOn
 	}
 	if s.base, ok = a.readProfiles(g[0], row.Sides[0], &op); !ok {
+		return nil, false
+	}
+	if op.isRun() && (s.base.sawMoreThan(s.other) || s.other.sawMoreThan(s.base)) {
+		a.warnf(record.WarnNoProfile, "The profile of %s is left out, since on one side it saw far more CPU time than "+
+			"was measured. The command may leave processes running that it does not wait for.", row.Label)
 		return nil, false
 	}
 	c := a.newComparison(g, side, op.metric)
@@ -379,12 +390,22 @@ func (s *timeSplit) rest(family int) []report.Part {
 	if math.Abs(part.Base)+math.Abs(part.New) < 1e-9*s.New {
 		return nil
 	}
-	if part.Base+part.New < 0 {
-		part.Name = report.InParallel
-	}
 	part.Functions = []report.Part{}
-	return []report.Part{s.judged(part, family,
-		errorOf(s.base.restError, 1), errorOf(s.other.restError, 1), errorOf(s.wallRatio, part.New))}
+	parts := []report.Part{part}
+	// One side may wait while the other keeps several CPUs busy. A trace of either is not worth a part.
+	if part.Base*part.New < 0 && min(math.Abs(part.Base), math.Abs(part.New)) > 0.05*s.New {
+		parts = append(parts, part)
+		parts[0].Base, parts[0].New = max(part.Base, 0), max(part.New, 0)
+		parts[1].Base, parts[1].New = min(part.Base, 0), min(part.New, 0)
+	}
+	for i, p := range parts {
+		if p.Base+p.New < 0 {
+			p.Name = report.InParallel
+		}
+		parts[i] = s.judged(p, family,
+			errorOf(s.base.restError, 1), errorOf(s.other.restError, 1), errorOf(s.wallRatio, p.New))
+	}
+	return parts
 }
 
 // judged gives a part its difference, and the interval that some independent errors make.

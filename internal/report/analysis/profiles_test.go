@@ -172,3 +172,20 @@ func TestBlindSpotsAreNotBlamed(t *testing.T) {
 		t.Errorf("it names %q, and blames %q", named, blamed)
 	}
 }
+
+func TestWaitingAndParallelWorkAreTwoParts(t *testing.T) {
+	s := timeSplit{base: profiledSide{wall: 3, cpu: 1}, other: profiledSide{wall: 1, cpu: 4}}
+	s.Base, s.New = 3, 1
+	parts := s.rest(1)
+	if len(parts) != 2 || parts[0].Name != report.NotOnACPU || parts[0].Difference != -2 ||
+		parts[1].Name != report.InParallel || parts[1].Difference != -3 {
+		t.Errorf("%+v", parts)
+	}
+}
+
+func TestSamplesOfUnmeasuredWorkAreNoticed(t *testing.T) {
+	saw := func(sampled float64) profiledSide { return profiledSide{cpu: 1, sampled: sampled} }
+	if !saw(1.75).sawMoreThan(saw(1.05)) || saw(1.5).sawMoreThan(saw(1.4)) || saw(1).sawMoreThan(saw(0.5)) {
+		t.Error("only a side that saw well beyond its own time, and beyond the other's share, is suspect")
+	}
+}

@@ -38,6 +38,8 @@ func analyzeUpgrade(study record.Study, o Options) *report.Report {
 		u.Unsplit = "the old kernel has not been interleaved with the new"
 	case !record.SameKernel(study.Before, study.Kernels):
 		u.Unsplit = "the kernel that was kept is not the one that ran before the update"
+	case !study.InterleavedTheUpdatesKernel():
+		u.Unsplit = "the new kernel that was interleaved is not the one that ran after the update"
 	default:
 		o.Order = []string{study.Kernels.Sides[0].Name, study.Kernels.Sides[1].Name}
 		whole.splitBy(analyze([]*record.Recording{study.Kernels}, o))
@@ -67,6 +69,14 @@ func (a *analyzer) splitBy(kernels *analyzer) {
 	for i, rest := range rests {
 		rows[i].Rest = new(upgradePartOf(rest))
 		rows[i].Rest.Provisional = rows[i].Whole.Provisional || rows[i].Kernel.Provisional
+	}
+	for _, row := range kernels.Rows {
+		for _, cell := range row.Sides {
+			if row.Primary && cell.Error != "" {
+				a.warnf(record.WarnRoundsFailed, "%s cannot be split, since it failed on %s: %s",
+					row.Label, cell.Name, cell.Error)
+			}
+		}
 	}
 	for _, w := range kernels.Warnings {
 		if !slices.Contains(a.Warnings, w) {

@@ -74,7 +74,7 @@ func upgradeTable(rows []report.UpgradeRow) *table {
 func partRow(label, name string, p *report.UpgradePart) row {
 	r := row{Cells: cells(label, name), Sub: label == ""}
 	if p == nil {
-		r.Cells = append(r.Cells, cell{}, cell{}, cell{Text: "not measured", Tone: quiet})
+		r.Cells = append(r.Cells, cell{}, cell{}, cell{Text: "no result", Tone: quiet})
 		return r
 	}
 	verdict := cell{Text: string(p.Verdict), Tone: verdictTone(p.Verdict)}

@@ -42,7 +42,7 @@ func TestRangeFollowsFirstParents(t *testing.T) {
 	}
 	for _, test := range []struct{ good, bad, want string }{
 		{"root", "main", "root m1 merge* m2"},
-		{"m1", "main^^2", "root t1 t2 forked"},
+		{"m1", "main^^2", "m1 root t1 t2 forked"},
 		{"main", "root", "--good is the older one"},
 		{"root", "--all", `has no commit "--all"`},
 	} {

@@ -47,7 +47,7 @@ type Range struct {
 	// Repository is the git directory.
 	Repository string
 	Commits    []plan.Commit
-	// Forked says that it starts where the bad commit's line leaves the good one's history, and not at that itself.
+	// Forked says that the first commit is off that line. The second is then where the line leaves its history.
 	Forked bool
 }
 
@@ -82,6 +82,13 @@ func ReadRange(ctx context.Context, dir, good, bad string) (r Range, err error) 
 			"choose others, or deepen a shallow clone with `git fetch --unshallow`", good, bad))
 	}
 	r.Commits, r.Forked = append(r.Commits, start[0]), start[0].Hash != hashes[0]
+	if r.Forked {
+		given, err := list("--max-count=1", hashes[0])
+		if err != nil {
+			return r, err
+		}
+		r.Commits = append(r.Commits, given...)
+	}
 	slices.Reverse(r.Commits)
 	return r, nil
 }

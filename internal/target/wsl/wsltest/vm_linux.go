@@ -79,11 +79,12 @@ func (s *Server) readSettings(c *Call, file *config.File) config.Settings {
 	}
 	var allowed config.Settings
 	for _, setting := range file.Settings(config.Limits{}) {
-		if slices.Contains(s.Forbidden, setting.Key) {
+		switch {
+		case slices.Contains(s.Forbidden, setting.Key):
 			c.warn(setting.Key + " is overridden by a policy")
-		} else if slices.Contains(s.Unknown, setting.Key) {
+		case slices.Contains(s.Unknown, setting.Key):
 			c.warn(fmt.Sprintf(`C:\Users\alex\.wslconfig:%d のキー '%s' が不明です`, setting.Line, setting.Key))
-		} else {
+		default:
 			allowed = append(allowed, setting)
 		}
 	}
