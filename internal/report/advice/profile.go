@@ -22,5 +22,5 @@ func systemTimeByPart(r *report.Report, split report.Split) string {
 	if len(named) == 0 {
 		return ""
 	}
-	return " By the profile, system time changed in " + strings.Join(named, ", ") + "."
+	return " By the profile, time in the kernel changed in " + strings.Join(named, ", ") + "."
 }
