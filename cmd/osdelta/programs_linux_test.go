@@ -168,7 +168,7 @@ func TestWellKnownPrograms(t *testing.T) {
 			dir := t.TempDir()
 			command := "x={ " + p.command(t) + "; } 2>&1 | tee log"
 			r := reportOf(t, dir, "run", "--bench", "none", "--cmd", command, "--metric", "auto", "--rounds", "3",
-				"-o", "run.jsonl")
+				"-o", "run.jsonl", "--no-profile") // a profile's runs would overwrite the log
 			if rows := primaryRows(r); rows[0] != p.row {
 				t.Fatalf("rows %q, want %q first", rows, p.row)
 			}
