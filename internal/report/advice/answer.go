@@ -199,7 +199,7 @@ func caveats(r *report.Report, all findings) []string {
 		}
 		out = append(out, fmt.Sprintf("the machine itself %s at another speed (%s)", ran, moved[0]))
 	}
-	if compared.any(func(f finding) bool { return f.cell.Provisional && f.signal != unsettled }) {
+	if compared.any(finding.isProvisional) {
 		out = append(out, "with so few "+unitOf(r)+", this is provisional")
 	} else if unsure := compared.where(func(f finding) bool { return f.rareCostCaveat() != "" }); len(unsure) > 0 {
 		out = append(out, "in "+unsure[0].row.Label+", "+unsure[0].rareCostCaveat())

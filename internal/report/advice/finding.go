@@ -103,6 +103,14 @@ func (f finding) isSingle() bool  { return f.single }
 func (f finding) isCommand() bool { return f.row.Spec().IsCommand() }
 func (f finding) isControl() bool { return f.row.Bench == bench.Control }
 
+// isProven is for a move that has a verdict.
+func (f finding) isProven() bool { return f.moved() && !f.single }
+
+// isProvisional is for a verdict other than inconclusive that rests on few rounds or hosts.
+func (f finding) isProvisional() bool {
+	return f.compared() && f.cell.Provisional && f.signal != unsettled
+}
+
 // measured is the cell as measured.
 func (f finding) measured() *report.Cell { return &f.row.Sides[f.side] }
 

@@ -34,7 +34,7 @@ func headline(r *report.Report, all findings) (text, rest string) {
 		wordings = slices.Insert(wordings, 1, eachSideClause(r, compared))
 	case len(own) > 0 && len(own) < len(compared) && !compared.all(finding.isSingle):
 		wordings = append(ownWorkClauses(r, compared), tallyClause(r, compared))
-	case compared.any(func(f finding) bool { return f.moved() }):
+	case compared.any(finding.moved):
 		// The count of the rest goes first, and then the examples.
 		moves, _, _ := strings.Cut(verdicts, ", with ")
 		wordings = slices.Insert(wordings, 1, moves, example().ReplaceAllString(moves, ""))
@@ -85,11 +85,10 @@ func cutToFit(answer string) (text, rest string) {
 
 // ownWorkClauses words the user's commands and then the other benchmarks, ever more briefly.
 func ownWorkClauses(r *report.Report, compared findings) (wordings []string) {
-	isProven := func(f finding) bool { return f.moved() && !f.single }
 	name, base := r.Sides[1].Name, r.Sides[0].Name
 	own := compared.where(finding.isCommand)
 	leads := []string{fmt.Sprintf("%s against %s: of your commands, %s", name, base, countVerdicts(own))}
-	moved := own.where(isProven).largestFirst()
+	moved := own.where(finding.isProven).largestFirst()
 	switch {
 	case len(own) == 1 && !own[0].single:
 		leads = append([]string{sideClause(r, name, own)}, leads...)
@@ -98,7 +97,7 @@ func ownWorkClauses(r *report.Report, compared findings) (wordings []string) {
 			name, moved[0].cell.Verdict, base, len(moved), len(own), moved[0])}, leads...)
 	}
 	others := compared.where(func(f finding) bool { return !f.isCommand() })
-	brief := cmp.Or(countVerdicts(others.where(isProven)), "no change is proven")
+	brief := cmp.Or(countVerdicts(others.where(finding.isProven)), "no change is proven")
 	for _, lead := range leads {
 		wordings = append(wordings, lead+"; elsewhere "+countVerdicts(others), lead+"; elsewhere "+brief)
 	}
@@ -149,8 +148,7 @@ func alerts(r *report.Report, all findings) (out []string) {
 	if r.Warns(record.WarnHostsUnpaired) {
 		out = append(out, "some hosts are left out")
 	}
-	if all.any(func(f finding) bool { return f.compared() && f.cell.Provisional && f.signal != unsettled }) ||
-		r.Warns(record.WarnInterrupted) {
+	if all.any(finding.isProvisional) || r.Warns(record.WarnInterrupted) {
 		out = append(out, "provisional")
 	}
 	if r.Warns(record.WarnInstrumentsDiffer) || r.Warns(record.WarnCarryOver) ||

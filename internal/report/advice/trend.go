@@ -36,7 +36,7 @@ func trendAnswer(r *report.Report) string {
 
 // standingClause says where the newest recording stands, if a step would suggest otherwise.
 func standingClause(r *report.Report, s report.Step) string {
-	for _, f := range findingsOf(r, 1).where(func(f finding) bool { return f.moved() && !f.single }).largestFirst() {
+	for _, f := range findingsOf(r, 1).where(finding.isProven).largestFirst() {
 		if f.cell.Verdict != s.Verdict && (f.signal == regressed || f.row.Label == s.Bench) {
 			return fmt.Sprintf("The newest recording is %s than its past (%s, %s)", f.cell.Verdict, f, f.cell.Note)
 		}

@@ -103,8 +103,9 @@ func resultsSection(r *report.Report, m medium) section {
 	})
 	var shown, unchanged []benchmark
 	var labels []string
+	long := isLong(r)
 	for _, b := range benches {
-		if isLong(r) && b.isUnchanged() {
+		if long && b.isUnchanged() {
 			unchanged, labels = append(unchanged, b), append(labels, b[0].Label)
 		} else {
 			shown = append(shown, b)
