@@ -28,6 +28,8 @@ type Allowance struct {
 	// Trust is how many repetitions the allowance is worth beside those observed.
 	// At zero it only stands in for them, until there are MinRounds.
 	Trust float64
+	// Spells says that successive rounds may share luck which Sitting does not cover.
+	Spells bool
 }
 
 // Level estimates the log of one side's average. It counts as independent only
@@ -38,7 +40,11 @@ func (a Average) Level(sittings []Sitting, allow Allowance) Estimate {
 	var within sum
 	for _, s := range sittings {
 		means = append(means, a.Of(s.Logs))
-		within.add(a.ownNoise(s.Logs))
+		if allow.Spells {
+			within.add(a.noiseInSpells(s.Logs))
+		} else {
+			within.add(a.ownNoise(s.Logs))
+		}
 	}
 	k := float64(len(sittings))
 	boots, sharedBoots := a.byBoot(sittings, means)
@@ -93,6 +99,24 @@ func (a Average) ownNoise(logs []float64) Estimate {
 	influences := a.influences(logs)
 	e := Paired(influences)
 	e.Skew = a.skewOfMean(influences)
+	return e
+}
+
+// noiseInSpells is ownNoise, or more if the means of long stretches of rounds differ by more than that explains.
+func (a Average) noiseInSpells(logs []float64) Estimate {
+	const stretches = 10
+	e := a.ownNoise(logs)
+	if len(logs) < 2*stretches {
+		return e
+	}
+	influences := a.influences(logs)
+	var means []float64
+	for i := range stretches {
+		means = append(means, Mean(influences[i*len(logs)/stretches:(i+1)*len(logs)/stretches]))
+	}
+	if seen := Paired(means); seen.SE > e.SE {
+		e.SE, e.DF = seen.SE, seen.DF
+	}
 	return e
 }
 

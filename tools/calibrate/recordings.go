@@ -33,14 +33,14 @@ type savedRun struct {
 
 // savedRuns makes the recordings that are asked for, every third beside a load, and returns all that are kept.
 func (c *calibration) savedRuns() (runs []savedRun) {
-	args := slices.Concat([]string{c.osdelta, "run", "--bench", driftBenches, "--time", "2m"}, c.driftCommands())
 	for i := range c.recordings {
-		name, stop := "quiet", func() {}
+		name, more, stop := "quiet", []int{0, 5, 10}, func() {}
 		if i%3 == 2 {
-			name, stop = "loaded", c.startLoad()
+			name, more, stop = "loaded", []int{0}, c.startLoad()
 		}
 		path := filepath.Join(c.driftDir, time.Now().Format("20060102-150405-")+name+".jsonl")
-		c.output(append(args, "-o", path)...)
+		run := []string{c.osdelta, "run", "--bench", driftBenches, "-o", path}
+		c.output(append(run, c.driftCommands(more)...)...)
 		stop()
 	}
 	for _, path := range must(filepath.Glob(filepath.Join(c.driftDir, "*.jsonl"))) {
@@ -50,19 +50,28 @@ func (c *calibration) savedRuns() (runs []savedRun) {
 }
 
 // driftCommands returns three unlike commands of about 0.1 s, and one that sleeps.
-func (c *calibration) driftCommands() (args []string) {
+// The scalable ones come once for each percentage of more work.
+func (c *calibration) driftCommands(morePercent []int) (args []string) {
 	add := func(name, shell string) { args = append(args, "--cmd", name+"="+shell) }
 	// A piece is longer than gzip looks back, so each costs the same.
 	piece := sampleText(60 << 10)
-	for suffix, percent := range map[string]int{"": 100, ".5": 105, ".10": 110} {
+	for _, more := range morePercent {
+		suffix, percent := suffixFor(more), 100+more
 		check(os.WriteFile(filepath.Join(c.dir, "text"+suffix), bytes.Repeat(piece, percent/5), 0o644))
 		add("gzip"+suffix, "gzip -c text"+suffix)
 		add("spawn"+suffix, fmt.Sprintf("for i in $(seq %d); do /bin/true; done", percent))
 	}
 	goRoot := strings.TrimSpace(string(c.output("go", "env", "GOROOT")))
 	add("gofmt", shellquote.Join("gofmt", "-l", filepath.Join(goRoot, "src/go/types")))
-	add("sleep", "sleep 0.1")
+	add("sleep", "sleep 0.03")
 	return args
+}
+
+func suffixFor(morePercent int) string {
+	if morePercent == 0 {
+		return ""
+	}
+	return fmt.Sprint(".", morePercent)
 }
 
 // sampleText is words drawn as unevenly as those of a language.
@@ -77,10 +86,7 @@ func sampleText(size int) (text []byte) {
 // as returns the run as one side of a comparison. Its scalable commands have
 // that many percent more work: 0, 5 or 10.
 func (r savedRun) as(side string, morePercent int) *record.Recording {
-	suffix := ""
-	if morePercent > 0 {
-		suffix = fmt.Sprint(".", morePercent)
-	}
+	suffix := suffixFor(morePercent)
 	out := renamed(r.Recording, side)
 	out.Benches = slices.DeleteFunc(out.Benches, func(b record.Bench) bool { return strings.Contains(b.ID, ".") })
 	out.Samples = slices.DeleteFunc(out.Samples, func(s *record.Sample) bool {

@@ -1,17 +1,12 @@
 package schedule
 
 import (
-	"math"
 	"slices"
 
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/stats"
 )
-
-// stints is how many stints a benchmark's share is cut into. Stints spread it
-// over the whole run, yet few of its samples follow another benchmark's.
-const stints = 8
 
 // nextSample schedules sides that stay up. Their rounds are taken a benchmark
 // at a time, so that the samples of a pair are as close as can be.
@@ -41,7 +36,7 @@ func (s *Rounds) nextSample(open []*row) Step {
 		}
 	}
 	r, allowed := s.furthestBehind(open), 0.0
-	if r.stint() >= stints {
+	if r.stint() >= r.stints {
 		// Every row has had its share. What is left goes first where it can still buy a verdict.
 		near := slices.DeleteFunc(slices.Clone(open), func(r *row) bool { return !r.withinReach() })
 		if len(near) > 0 {
@@ -70,29 +65,6 @@ func (s *Rounds) visit(r *row, round int) *Visit {
 		}
 	}
 	return Together(visits)
-}
-
-// stint is the stint that the row has come to. It goes beyond stints when the
-// row uses time that settled ones left.
-func (r *row) stint() int {
-	if r.plan.Time == 0 {
-		return stints * r.rounds() / r.plan.Rounds
-	}
-	return int(stints * r.spent / r.plan.Time)
-}
-
-// furthestBehind takes the rows of one stint in an order of that stint's own.
-func (s *Rounds) furthestBehind(open []*row) *row {
-	stint := math.MaxInt
-	for _, r := range open {
-		stint = min(stint, r.stint())
-	}
-	for _, i := range Random(s.header.Seed, "benchmarks", stint).Perm(len(s.rows)) {
-		if r := s.rows[i]; slices.Contains(open, r) && r.stint() == stint {
-			return r
-		}
-	}
-	panic("schedule: no open row")
 }
 
 // unspent is what remains of all rows' shares.

@@ -91,7 +91,7 @@ func (s *Rounds) catchUp(rec *record.Recording) {
 }
 
 func (s *Rounds) newRow(b record.Bench) *row {
-	r := &row{Bench: b, sides: make([]sideProgress, len(s.sides))}
+	r := &row{Bench: b, stints: s.stintsOf(b.Spec), sides: make([]sideProgress, len(s.sides))}
 	for i, side := range s.sides {
 		r.sides[i].dropped = !b.Spec.At.Agrees(side.At)
 	}
@@ -107,12 +107,14 @@ func (s *Rounds) row(id string) *row {
 	return s.rows[slices.IndexFunc(s.rows, func(r *row) bool { return r.ID == id })]
 }
 
-// looksEarly reports whether the baseline is among two or more live sides. Otherwise nothing
-// is paired, and no look could settle anything. Nor can more rounds settle a fleet, whose unit is the host.
-func (s *Rounds) looksEarly() bool {
-	return s.header.Rounds == 0 && s.groups > 1 && !s.fleet &&
-		(len(s.header.Order) == 0 || s.header.Order[0] == s.sides[0].Group())
+// hasLiveBaseline reports whether the baseline is among two or more live sides. Otherwise nothing is paired.
+func (s *Rounds) hasLiveBaseline() bool {
+	return s.groups > 1 && (len(s.header.Order) == 0 || s.header.Order[0] == s.sides[0].Group())
 }
+
+// looksEarly reports whether a look could settle anything. That needs pairs, and more
+// rounds cannot settle a fleet, whose unit is the host.
+func (s *Rounds) looksEarly() bool { return s.header.Rounds == 0 && s.hasLiveBaseline() && !s.fleet }
 
 // family is the most verdicts with which the row can share its chance of a false alarm.
 func (s *Rounds) family(of *row) int {

@@ -18,6 +18,8 @@ type row struct {
 	judged []judgedMetric
 	// width is how many of its samples are taken at the same time.
 	width float64
+	// stints is how many its share is cut into.
+	stints int
 	// plan is zero until it is fixed.
 	plan    record.Schedule
 	stopped bool

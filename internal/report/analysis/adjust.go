@@ -83,8 +83,7 @@ func (c comparison) fitSlopes(runs []*run) stats.Slopes {
 		}
 		groups = append(groups, rounds)
 	}
-	drift := c.traits.Drift
-	return stats.FitSlopes(groups, drift.Slopes, slopeDoubt(drift)).Plus(stats.Covariates{3: drift.Cache})
+	return stats.FitSlopes(groups, expectedSlopes(c.traits))
 }
 
 // atEqualSpeed reads what a sample would have given on a machine of one fixed speed.

@@ -15,17 +15,42 @@ const (
 	bootLuck = 0.02
 	// adjustedTrust is how many recordings the calibrated drift is worth beside a side's own.
 	adjustedTrust = 8
+	// outlastsSpells is how much of a command's drift is not just spells of some seconds.
+	outlastsSpells = 0.5
 	// idleLoad is as much as the kernel's own threads and rough counting can seem to take.
 	idleLoad = 0.05
 	// leastDrift is for a command whose rounds are all alike because it only sleeps.
 	leastDrift = 0.004
 )
 
-func slopeDoubt(d bench.Drift) stats.Doubt {
-	return stats.Doubt{
-		Prior: stats.Covariates{0.3, 0.2, 0.25, 0.25},
-		Least: stats.Covariates{0.15, 0.04, 0.07, d.Cache},
+func expectedSlopes(t bench.Traits) stats.Expected {
+	expect := stats.Expected{
+		Usual:     t.Drift.Slopes,
+		Doubt:     stats.Covariates{0.3, 0.2, 0.25, 0.25},
+		Steeper:   stats.Covariates{3: t.Drift.Cache},
+		SlowDoubt: stats.Covariates{0.15, 0.04, 0.07, t.Drift.Cache},
 	}
+	if t.IsWorkload() {
+		// The routines run only around it, and miss a sibling thread that comes and goes meanwhile.
+		expect.SlowDoubt[2] = 0.15
+	}
+	return expect
+}
+
+// showsSpells reports whether each of a command's recordings has enough rounds, over
+// enough time, to show for itself the machine's good and bad spells of some seconds.
+func (s series) showsSpells() bool {
+	const leastRounds, leastSeconds = 100, 60
+	for _, r := range s {
+		seconds := 0.0
+		for _, sample := range r.rec.Samples {
+			seconds += sample.Cost
+		}
+		if len(r.good) < leastRounds || seconds < leastSeconds {
+			return false
+		}
+	}
+	return s.spec().IsCommand()
 }
 
 // sprawl is how far a command's rounds show it to lean on shared caches and the
@@ -81,16 +106,24 @@ func (a *analyzer) measuredDrift(c comparison, s series) float64 {
 
 // testAdjusted estimates the change at equal machine speed. apart is how far the sides' speeds are.
 func (a *analyzer) testAdjusted(c comparison, slopes stats.Slopes, apart stats.Covariates) stats.Test {
-	allow := stats.Allowance{Sitting: c.traits.Drift.Adjusted, Trust: adjustedTrust}
+	t := c.test(c.atEqualSpeed(slopes), func(s series) stats.Allowance { return a.adjustedDrift(c, s) })
+	t.Estimate = t.Widened(math.Hypot(slopes.Error(apart), c.loadDoubt()))
+	return t
+}
+
+// adjustedDrift is how far a side's value may have drifted at equal machine speed.
+func (a *analyzer) adjustedDrift(c comparison, s series) stats.Allowance {
+	if a.drift != nil {
+		return stats.Allowance{Lasting: *a.drift, Spells: true}
+	}
+	allow := stats.Allowance{Sitting: c.traits.Drift.Adjusted, Trust: adjustedTrust, Spells: true}
+	if s.showsSpells() {
+		allow.Sitting *= outlastsSpells
+	}
 	if c.rebooted || !c.shareOneBoot() {
 		allow.Boot = bootLuck
 	}
-	if a.drift != nil {
-		allow = stats.Allowance{Lasting: *a.drift}
-	}
-	t := c.test(c.atEqualSpeed(slopes), func(series) stats.Allowance { return allow })
-	t.Estimate = t.Widened(math.Hypot(slopes.Error(apart), c.loadDoubt()))
-	return t
+	return allow
 }
 
 func (c comparison) shareOneBoot() bool {
