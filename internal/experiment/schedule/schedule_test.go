@@ -184,3 +184,18 @@ func TestCommandsComeFirstForRounds(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandWithNoLiveBaselineIsSpreadFinely(t *testing.T) {
+	rec := world{sides: 1, rows: 12, commands: 2, measure: normal(0.02)}.run(t)
+	longest, streak := 0, 0
+	for _, s := range rec.Samples {
+		if streak++; s.Bench != "b0" {
+			streak = 0
+		}
+		longest = max(longest, streak)
+	}
+	// Eight stints would have 37 rounds each. Two of the short ones can meet.
+	if all := len(rounds(rec, "s0", "b0")); all < 280 || longest > 12 {
+		t.Errorf("%d of its %d rounds came in a row", longest, all)
+	}
+}

@@ -239,3 +239,21 @@ func TestOnlyACompactCommandGetsTheSmallAllowance(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyALongRecordingOfManyRoundsShowsItsOwnSpells(t *testing.T) {
+	halfWidth := func(rounds int, secondsEach float64) float64 {
+		_, c := compareSides(planting{wander: 0.1, edit: func(_ string, rec *record.Recording) {
+			rec.Samples = rec.Samples[:rounds]
+			for _, s := range rec.Samples {
+				s.Cost = secondsEach
+			}
+		}}.recordings())
+		return (c.Adjusted.High - c.Adjusted.Low) / 2
+	}
+	shown := halfWidth(200, 1)
+	for name, width := range map[string]float64{"brief": halfWidth(200, 0.1), "few rounds": halfWidth(80, 2)} {
+		if width < 1.5*shown {
+			t.Errorf("%s: ±%.3f, beside ±%.3f", name, width, shown)
+		}
+	}
+}
