@@ -19,7 +19,8 @@ func TestALevelAllowsForSpells(t *testing.T) {
 			rounds = append(rounds, luck+0.02*random.NormFloat64())
 		}
 		for _, spells := range []bool{false, true} {
-			if e := Geometric.Level([]Sitting{{Logs: rounds}}, Allowance{Spells: spells}); math.Abs(e.Mean) < 2.26*e.SE {
+			e := Geometric.Level([]Sitting{{Logs: rounds}}, Allowance{Spells: spells})
+			if math.Abs(e.Mean) < 2.26*e.SE {
 				held[spells]++
 			}
 		}
