@@ -29,7 +29,7 @@ func reportOn(t *testing.T, args ...string) (r report.Report) {
 		err = json.Unmarshal(out, &r)
 	}
 	if err != nil {
-		t.Fatalf("%v\n%s", err, &stderr)
+		t.Fatalf("%v\n%s%s", err, &stderr, out)
 	}
 	return r
 }

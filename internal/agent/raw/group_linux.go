@@ -126,10 +126,10 @@ func (g *Group) Await(n int) error {
 		got, err := g.reports.Read(buf[:n])
 		n -= got
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			err = g.reapEnded()
 			if g.Meanwhile != nil {
 				g.Meanwhile()
 			}
+			err = g.reapEnded()
 		}
 		if err != nil {
 			return err
@@ -142,7 +142,7 @@ func (g *Group) Await(n int) error {
 var ErrKilled = errors.New("a benchmark process was killed, perhaps for lack of memory")
 
 // reapEnded reaps the processes that have ended. It fails if one of them ended
-// badly, or if none is left to report.
+// badly, or if none is left to report and no report is waiting.
 func (g *Group) reapEnded() error {
 	running := 0
 	for i, pid := range g.pids {
@@ -164,10 +164,16 @@ func (g *Group) reapEnded() error {
 			return g.programs[i].failure()
 		}
 	}
-	if running == 0 {
+	if running == 0 && !g.hasUnreadReports() {
 		return errors.New("the benchmark processes ended early")
 	}
 	return nil
+}
+
+// hasUnreadReports is true where a process reported just after Await stopped waiting.
+func (g *Group) hasUnreadReports() bool {
+	unread, err := unix.IoctlGetInt(int(g.reportFD), unix.TIOCINQ)
+	return err == nil && unread > 0
 }
 
 // failure describes the step that failed. One task's failure can cause others: a

@@ -2,6 +2,7 @@ package raw
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -157,6 +158,36 @@ func TestFailuresAreNamedAndHangNobody(t *testing.T) {
 		if _, err := unix.Wait4(-1, nil, unix.WNOHANG, nil); !errors.Is(err, unix.ECHILD) {
 			t.Errorf("%s: a child is left (%v)", name, err)
 		}
+	}
+}
+
+// The process ends after Await has stopped waiting, and before it looks for the dead.
+func TestEndingBetweenTwoWaits(t *testing.T) {
+	for reports, want := range []string{"ended early", "ended early", "<nil>"} {
+		t.Run(fmt.Sprint(reports, " of 2 reports"), func(t *testing.T) {
+			g := newGroup(t)
+			gate, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			g.Own(gate[:]...)
+			g.Process(func(p *Program) {
+				p.Read(Int(gate[0]), g.Shared(1))
+				for range reports {
+					p.Report()
+				}
+			})
+			g.Meanwhile = func() {
+				_, _ = unix.Write(gate[1], []byte{0})
+				_ = unix.Waitid(unix.P_PID, g.PID(0), new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil)
+			}
+			if err := g.Start(); err != nil {
+				t.Fatal(err)
+			}
+			if got := fmt.Sprint(g.Await(2)); !strings.Contains(got, want) {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
 	}
 }
 
