@@ -13,9 +13,9 @@ import (
 	"github.com/osdelta/osdelta/internal/testrig"
 )
 
-func emulatedGuest(t *testing.T) string {
+func emulatedGuest(t *testing.T, kernel string) string {
 	testrig.Program(t, "qemu-system-x86_64")
-	return "qemu:" + testrig.File(t, "vmlinuz-6.12") + ",accel=tcg,vcpus=1,memory=512MB"
+	return "qemu:" + testrig.File(t, kernel) + ",accel=tcg,vcpus=1,memory=512MB"
 }
 
 func reportOn(t *testing.T, args ...string) (r report.Report) {
@@ -37,7 +37,7 @@ func reportOn(t *testing.T, args ...string) (r report.Report) {
 // TestProfileOfGuests asks only which code ran, and not how fast.
 func TestProfileOfGuests(t *testing.T) {
 	t.Parallel()
-	guest := emulatedGuest(t)
+	guest := emulatedGuest(t, "vmlinuz-6.12")
 	r := reportOn(t, "compare", "plain="+guest, "checked="+guest+",append=slab_debug=FZPU,filp",
 		"--bench", "fs/open", "--rounds", "3", "--profile")
 	if len(r.Profiles) != 1 {
@@ -53,10 +53,10 @@ func TestProfileOfGuests(t *testing.T) {
 	}
 }
 
-// TestBisectGuests has each guest print a cost from its command line.
+// TestBisectGuests has each guest print a cost from its command line. It boots the kernel that starts sooner.
 func TestBisectGuests(t *testing.T) {
 	t.Parallel()
-	guest := emulatedGuest(t) + ",rootfs=" + targettest.BusyBoxRoot(t) + ",append=test.cost="
+	guest := emulatedGuest(t, "vmlinuz-6.1") + ",rootfs=" + targettest.BusyBoxRoot(t) + ",append=test.cost="
 	r := reportOn(t, "bisect", "v1="+guest+"1000", "v2=qemu:missing", "v3="+guest+"1000", "v4="+guest+"2000",
 		"--cmd", "cost=cat /proc/cmdline", "--metric", `cost:lower=test\.cost=(\d+)`)
 	if len(r.Culprits) != 1 || r.Culprits[0].Before != "v3" || r.Culprits[0].After != "v4" ||
