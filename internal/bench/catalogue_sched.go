@@ -9,7 +9,7 @@ func schedCatalogue() []Benchmark {
 		Traits: Traits{
 			LeansOn:  wakingPair | ManyCPUs,
 			Suggests: []Work{Databases, SocketWork, Scripts},
-			Drift:    erratic,
+			Drift:    roaming,
 		},
 		Timed: "Two processes pass a 4-byte number there and back over blocking pipes, as in `perf bench " +
 			"sched pipe` up to perf 6.14. One operation is a round trip, and every reply is checked. Neither process " +
@@ -44,7 +44,7 @@ func schedCatalogue() []Benchmark {
 	}, {
 		Name: "sched/pipe-exchange", Version: 2, Metrics: OpMetrics, Slice: unpinnedSlice, Turns: unpinnedTurns,
 		Summary: "pipe exchange, as perf 6.15 and later",
-		Traits:  Traits{LeansOn: wakingPair | ManyCPUs, Suggests: []Work{SocketWork}, Drift: erratic},
+		Traits:  Traits{LeansOn: wakingPair | ManyCPUs, Suggests: []Work{SocketWork}, Drift: roaming},
 		Timed: "Two unpinned processes each write a number and then read the other's, as in `perf bench " +
 			"sched pipe` from perf 6.15 on. One operation is one exchange, with about half the context switches of a " +
 			"round trip. Every number is checked.",

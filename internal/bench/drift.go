@@ -38,10 +38,12 @@ var (
 	cacheBound = Drift{Measured: 0.20, Slopes: mixedSlopes, Adjusted: 0.17, Cache: 0.8, Load: 0.3}
 	// compact and sprawling are the two ends of what a program can be.
 	compact   = Drift{Measured: 0.10, Slopes: mixedSlopes, Adjusted: 0.01, Cache: 0.04, Load: 0.6}
-	sprawling = Drift{Measured: 0.10, Slopes: mixedSlopes, Adjusted: 0.02, Cache: 0.3, Load: 1.6}
+	sprawling = Drift{Measured: 0.10, Slopes: mixedSlopes, Adjusted: 0.03, Cache: 0.3, Load: 1.6}
 	// waking work starts or wakes tasks on any CPU, all the time.
 	waking  = Drift{Measured: 0.10, Slopes: mixedSlopes, Adjusted: 0.05, Cache: 0.3, Load: 1.4}
 	erratic = Drift{Measured: 0.15, Slopes: mixedSlopes, Adjusted: 0.07, Cache: 0.3, Load: 1.5}
+	// roaming work is an unpinned pair. Other work can crowd it onto one CPU, where it is several times as fast.
+	roaming = Drift{Measured: 0.15, Slopes: mixedSlopes, Adjusted: 0.07, Cache: 0.3, Load: 4}
 )
 
 // ProgramDrift is that of a command whose sprawl is known: from 0 for one that

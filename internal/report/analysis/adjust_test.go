@@ -150,6 +150,21 @@ func TestLoadOnOneSideIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestLoadThatCrowdsAPairOntoOneCPUIsNoVerdict(t *testing.T) {
+	for _, name := range []string{"sched/pipe", "sched/pipe-exchange"} {
+		pipe := func(side string, rec *record.Recording) {
+			rec.Benches[0].Spec = record.Spec{Name: name, Version: 2}
+			for _, s := range rec.Samples {
+				s.Machine.Load = map[string]float64{"b": 0.45}[side]
+			}
+		}
+		_, c := compareSides(planting{work: -0.86, wander: 0.1, edit: pipe}.recordings())
+		if c.Verdict != stats.Inconclusive {
+			t.Errorf("%s is %s", name, interval(c.Judged()))
+		}
+	}
+}
+
 func TestSizesGetNoAllowanceForDrift(t *testing.T) {
 	withRSS := func(side string, rec *record.Recording) {
 		rec.Benches[0].Metrics = []record.Metric{bench.Wall, bench.RSS}
@@ -240,20 +255,17 @@ func TestOnlyACompactCommandGetsTheSmallAllowance(t *testing.T) {
 	}
 }
 
-func TestOnlyALongRecordingOfManyRoundsShowsItsOwnSpells(t *testing.T) {
-	halfWidth := func(rounds int, secondsEach float64) float64 {
+// A long recording sees the machine's short spells, but not its drift from one recording to the next.
+func TestALongRecordingKeepsItsWholeAllowance(t *testing.T) {
+	halfWidth := func(secondsEach float64) float64 {
 		_, c := compareSides(planting{wander: 0.1, edit: func(_ string, rec *record.Recording) {
-			rec.Samples = rec.Samples[:rounds]
 			for _, s := range rec.Samples {
 				s.Cost = secondsEach
 			}
 		}}.recordings())
 		return (c.Adjusted.High - c.Adjusted.Low) / 2
 	}
-	shown := halfWidth(200, 1)
-	for name, width := range map[string]float64{"brief": halfWidth(200, 0.1), "few rounds": halfWidth(80, 2)} {
-		if width < 1.5*shown {
-			t.Errorf("%s: ±%.3f, beside ±%.3f", name, width, shown)
-		}
+	if long, brief := halfWidth(1), halfWidth(0.1); long < 0.99*brief {
+		t.Errorf("±%.3f, beside ±%.3f for the same rounds in a tenth of the time", long, brief)
 	}
 }

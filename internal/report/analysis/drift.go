@@ -15,8 +15,6 @@ const (
 	bootLuck = 0.02
 	// adjustedTrust is how many recordings the calibrated drift is worth beside a side's own.
 	adjustedTrust = 8
-	// outlastsSpells is how much of a command's drift is not just spells of some seconds.
-	outlastsSpells = 0.5
 	// idleLoad is as much as the kernel's own threads and rough counting can seem to take.
 	idleLoad = 0.05
 	// leastDrift is for a command whose rounds are all alike because it only sleeps.
@@ -35,22 +33,6 @@ func expectedSlopes(t bench.Traits) stats.Expected {
 		expect.SlowDoubt[2] = 0.15
 	}
 	return expect
-}
-
-// showsSpells reports whether each of a command's recordings has enough rounds, over
-// enough time, to show for itself the machine's good and bad spells of some seconds.
-func (s series) showsSpells() bool {
-	const leastRounds, leastSeconds = 100, 60
-	for _, r := range s {
-		seconds := 0.0
-		for _, sample := range r.rec.Samples {
-			seconds += sample.Cost
-		}
-		if len(r.good) < leastRounds || seconds < leastSeconds {
-			return false
-		}
-	}
-	return s.spec().IsCommand()
 }
 
 // sprawl is how far a command's rounds show it to lean on shared caches and the
@@ -106,20 +88,17 @@ func (a *analyzer) measuredDrift(c comparison, s series) float64 {
 
 // testAdjusted estimates the change at equal machine speed. apart is how far the sides' speeds are.
 func (a *analyzer) testAdjusted(c comparison, slopes stats.Slopes, apart stats.Covariates) stats.Test {
-	t := c.test(c.atEqualSpeed(slopes), func(s series) stats.Allowance { return a.adjustedDrift(c, s) })
+	t := c.test(c.atEqualSpeed(slopes), func(series) stats.Allowance { return a.adjustedDrift(c) })
 	t.Estimate = t.Widened(math.Hypot(slopes.Error(apart), c.loadDoubt()))
 	return t
 }
 
 // adjustedDrift is how far a side's value may have drifted at equal machine speed.
-func (a *analyzer) adjustedDrift(c comparison, s series) stats.Allowance {
+func (a *analyzer) adjustedDrift(c comparison) stats.Allowance {
 	if a.drift != nil {
 		return stats.Allowance{Lasting: *a.drift, Spells: true}
 	}
 	allow := stats.Allowance{Sitting: c.traits.Drift.Adjusted, Trust: adjustedTrust, Spells: true}
-	if s.showsSpells() {
-		allow.Sitting *= outlastsSpells
-	}
 	if c.rebooted || !c.shareOneBoot() {
 		allow.Boot = bootLuck
 	}
