@@ -18,6 +18,7 @@ const (
 	WarnHostsDropped        WarningCode = "hosts-dropped"
 	WarnHostsUnpaired       WarningCode = "hosts-unpaired"
 	WarnHostsChanged        WarningCode = "hosts-changed"
+	WarnNoRatio             WarningCode = "no-ratio"
 	WarnGradualChange       WarningCode = "gradual-change"
 	WarnHostsDiffer         WarningCode = "hosts-differ"
 	WarnHostsShareMachine   WarningCode = "hosts-share-machine"

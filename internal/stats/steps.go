@@ -58,6 +58,18 @@ type StepFinder struct{ precisions map[int][]precision }
 // Find needs MinHistory values. In a history that only wanders, the chance that it returns
 // a step, or a Newest whose P is within its Alpha, is at most alpha.
 func (f *StepFinder) Find(h History, alpha float64) Breaks {
+	found := f.findBreaks(h, alpha)
+	if slices.ContainsFunc(found.Steps, func(s Step) bool { return s.Latest >= len(h.Logs)-RecentValues }) {
+		return found
+	}
+	if slide, ok := f.slide(h.Logs, alpha); ok {
+		found.Steps = append(found.Steps, slide)
+		found.Odd = slices.DeleteFunc(found.Odd, func(o Odd) bool { return o.Index >= slide.Index })
+	}
+	return found
+}
+
+func (f *StepFinder) findBreaks(h History, alpha float64) Breaks {
 	n := len(h.Logs)
 	expected, levels := h.weights(alpha * stepsShare)
 	var found Breaks

@@ -25,6 +25,11 @@ func trendAnswer(r *report.Report) string {
 	case len(r.Steps) > 0:
 		clauses = stepClauses(r)
 	}
+	if acrossZero := acrossZeroClauses(r); len(acrossZero) > 0 && len(r.Steps) == 0 {
+		clauses = acrossZero
+	} else {
+		clauses = append(clauses, acrossZero...)
+	}
 	if r.Warns(record.WarnGradualChange) {
 		clauses = append(clauses, "some results have moved gradually")
 	}
@@ -32,6 +37,17 @@ func trendAnswer(r *report.Report) string {
 		clauses = append(clauses, inWords(failed)+" failed in the newest")
 	}
 	return strings.Join(clauses, "; ") + "."
+}
+
+// acrossZeroClauses names the counts that have left zero or come to it, which is no step.
+func acrossZeroClauses(r *report.Report) (clauses []string) {
+	for _, row := range r.Rows {
+		if c := row.Sides[1]; c.Difference != nil && (c.Verdict == stats.Worse || c.Verdict == stats.Better) {
+			clauses = append(clauses, fmt.Sprintf("%s has %s %s %s (%s, from %s)", row.Label, c.Verdict, row.Metric,
+				c.Note, units.Format(*c.Value, row.Unit), units.Format(*row.Sides[0].Value, row.Unit)))
+		}
+	}
+	return clauses
 }
 
 // standingClause says where the newest recording stands, if a step would suggest otherwise.

@@ -20,6 +20,8 @@ type history struct {
 	row    report.Row
 	spec   record.Spec
 	points []historyPoint
+	// withoutRatio are the points of zero or less, which take no part in the search for steps.
+	withoutRatio []historyPoint
 	// last is its cell in the newest recording, with or without a value, or nil.
 	last *report.Cell
 	// hostsChanged says that followHosts has replaced the values of points.
@@ -32,6 +34,18 @@ type historyPoint struct {
 	cell  report.Cell
 	runs  series
 	facts facts.Set
+}
+
+func (p historyPoint) lacksRatio() bool { return *p.cell.Value <= 0 }
+
+func (h *history) add(p historyPoint) {
+	switch {
+	case p.cell.Value == nil:
+	case p.lacksRatio():
+		h.withoutRatio = append(h.withoutRatio, p)
+	default:
+		h.points = append(h.points, p)
+	}
 }
 
 func (h *history) metric() record.Metric {
@@ -64,10 +78,7 @@ func gatherHistories(each []*analyzer) (all []*history) {
 				if index == len(each)-1 {
 					h.last = &cell
 				}
-				if cell.Value != nil && *cell.Value > 0 {
-					s := a.Sides[side]
-					h.points = append(h.points, historyPoint{index, s.Measured, cell, runs[side], s.AllFacts})
-				}
+				h.add(historyPoint{index, a.Sides[side].Measured, cell, runs[side], a.Sides[side].AllFacts})
 			}
 		}
 	}
@@ -83,11 +94,12 @@ func gatherHistories(each []*analyzer) (all []*history) {
 
 // dropUnlike keeps the points that measured what the latest did, and says how the others differed.
 func (h *history) dropUnlike() (why string) {
-	h.points = slices.DeleteFunc(h.points, func(p historyPoint) bool {
+	isUnlike := func(p historyPoint) bool {
 		differs := mismatch(p.runs.spec(), h.spec)
 		why = cmp.Or(differs, why)
 		return differs != ""
-	})
+	}
+	h.points, h.withoutRatio = slices.DeleteFunc(h.points, isUnlike), slices.DeleteFunc(h.withoutRatio, isUnlike)
 	return why
 }
 

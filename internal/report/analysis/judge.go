@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
@@ -108,31 +107,6 @@ func (a *analyzer) onlyDriftWithholds(t trial, families stats.Families) bool {
 	apart := slices.Max(base) < slices.Min(other) || slices.Max(other) < slices.Min(base)
 	undrifted := t.test(t.measured(), func(series) stats.Allowance { return stats.Allowance{} })
 	return apart && math.Abs(undrifted.Mean) > math.Log1p(t.margin) && undrifted.Settled(t.margin, families.Size(t.Own))
-}
-
-// judgeZeros gives a verdict without a ratio, to a count that is zero in every round of one side: allocations
-// that appear are worse. Times are left alone, since they are often zero only by rounding.
-func judgeZeros(row *report.Row, side int, m record.Metric) {
-	cell := &row.Sides[side]
-	base, other := numbers(row.Sides[0].Samples, m.Name), numbers(cell.Samples, m.Name)
-	isTime := strings.HasPrefix(m.Unit+"/", "s/")
-	if cell.Difference == nil || min(len(base), len(other)) < stats.MinRounds || isTime || m.DirectionUnknown {
-		return
-	}
-	isZero := func(values []float64) bool { return slices.Min(values) == 0 && slices.Max(values) == 0 }
-	rose, fell := isZero(base) && slices.Min(other) > 0, isZero(other) && slices.Min(base) > 0
-	switch {
-	case isZero(base) && isZero(other):
-		cell.Verdict = stats.Same
-	case !rose && !fell:
-		return
-	case rose == (m.Better == record.Higher):
-		cell.Verdict = stats.Better
-	default:
-		cell.Verdict = stats.Worse
-	}
-	cell.Note = "a side is zero in every round, so there is no ratio"
-	cell.Provisional = min(len(base), len(other)) < provisionalBelow
 }
 
 // runs counts how often the work was done.

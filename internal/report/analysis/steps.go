@@ -59,7 +59,8 @@ func (s *stepSearch) run(finder *stats.StepFinder, eventful []bool, alpha float6
 // proven returns the steps beyond the margin, with the newest value if it is one.
 func (s *stepSearch) proven(found stats.Breaks) []stats.Step {
 	steps := slices.Clone(found.Steps)
-	if found.Newest.P() <= found.Newest.Alpha && !found.NewestIsLikeOdd {
+	reachesNewest := len(steps) > 0 && steps[len(steps)-1].Latest == found.Newest.Index
+	if found.Newest.P() <= found.Newest.Alpha && !found.NewestIsLikeOdd && !reachesNewest {
 		steps = append(steps, found.Newest)
 	}
 	return slices.DeleteFunc(steps, func(step stats.Step) bool { return math.Abs(step.Mean) <= math.Log1p(s.margin) })
@@ -68,7 +69,7 @@ func (s *stepSearch) proven(found stats.Breaks) []stats.Step {
 // shows reports whether other logs of the same history have at least a third of a step, around its place.
 func (s *stepSearch) shows(logs []float64, step stats.Step) bool {
 	const reach = 3
-	before, after := logs[max(step.Index-reach, 0):step.Index], logs[step.Index:min(step.Index+reach, len(logs))]
+	before, after := logs[max(step.Index-reach, 0):step.Index], logs[step.Latest:min(step.Latest+reach, len(logs))]
 	return (stats.Median(after)-stats.Median(before))/step.Mean > 1.0/3
 }
 
@@ -139,6 +140,9 @@ func (s *stepSearch) gradualChange() (float64, bool) {
 	for _, step := range slices.Concat(s.steps, s.machineSteps) {
 		for i := step.Index; i < len(logs); i++ {
 			logs[i] -= step.Mean
+			if i < step.Latest { // it may not have come yet, or only in part
+				logs[i] = logs[step.Index-1]
+			}
 		}
 	}
 	moved := stats.Median(logs[len(logs)-atEachEnd:]) - stats.Median(logs[:atEachEnd])

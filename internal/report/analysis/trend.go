@@ -129,6 +129,10 @@ func (a *analyzer) addHistory(s *stepSearch, newestIndex int) {
 			report.When(s.points[0].index, s.points[0].date),
 		)
 	}
+	if len(s.withoutRatio) > 0 && len(s.points) > 0 {
+		a.warnf(record.WarnNoRatio, "The %s of %s is zero or negative in %d of its recordings. Steps are ratios, "+
+			"so those are left out of its steps and its plot.", s.row.Metric, s.row.Label, len(s.withoutRatio))
+	}
 	a.Rows = append(a.Rows, s.newestAgainstPast(newestIndex))
 }
 
@@ -161,6 +165,7 @@ func (s *stepSearch) newestAgainstPast(newestIndex int) report.Row {
 		s.judgeNewest(&newest)
 		past.Value = new(*newest.Value / (1 + *newest.Change))
 	}
+	s.judgeAcrossZero(&past, &newest)
 	row := s.row
 	row.Sides = []report.Cell{past, newest}
 	return row

@@ -186,3 +186,49 @@ func TestTheNewestRecordingAgainstItsPast(t *testing.T) {
 		t.Errorf("a steady decline has the warnings %v", r.Warnings)
 	}
 }
+
+func TestARegressionThatDeepensKeepsItsVerdict(t *testing.T) {
+	for _, lately := range [][]float64{
+		{1.4, 2, 2.9}, {1.4, 2, 2.9, 4.2}, {1.1, 1.25, 1.4, 1.7}, {1.1, 1.25, 1.4, 1.7, 2, 2, 2},
+	} {
+		logs := stepped(rand.New(rand.NewPCG(4, 4)), 15+len(lately), 0, 0)
+		for night := range logs {
+			logs[night] /= 3
+			if night >= 15 {
+				logs[night] += math.Log(lately[night-15])
+			}
+		}
+		r := analysis.Trend(nights(logs, 0), analysis.Options{})
+		cell, truth := r.Rows[0].Sides[1], lately[len(lately)-1]-1
+		if cell.Verdict != stats.Worse || *cell.Low > truth || *cell.High < truth || r.Warns(record.WarnGradualChange) {
+			t.Errorf("%v: %s, with the warnings %v", lately, interval(cell), r.Warnings)
+		}
+	}
+}
+
+func TestACountThatLeavesZero(t *testing.T) {
+	allocs := record.Metric{Name: "allocs", Unit: "allocs/op", Better: record.Lower}
+	for _, c := range []struct {
+		counts string
+		want   stats.Verdict
+	}{
+		{"0000000005", stats.Worse}, {"0000055555", stats.Worse}, {"5555555500", stats.Better},
+		{"0000000000", stats.Same}, {"0000005500", stats.Same}, {"5550505055", ""}, {"0055555555555", stats.Same},
+	} {
+		recordings := nights(make([]float64, len(c.counts)), 0)
+		for night, rec := range recordings {
+			rec.Benches[0].Metrics = []record.Metric{rec.Benches[0].Metrics[0], allocs}
+			for _, s := range rec.Samples {
+				s.Values = append(s.Values, allocs.Is(float64(c.counts[night]-'0')))
+			}
+		}
+		r := analysis.Trend(recordings, analysis.Options{Judged: []string{allocs.Name}})
+		advice.Add(r)
+		if got := r.Rows[1].Sides[1].Verdict; got != c.want {
+			t.Errorf("%s is %q, want %q", c.counts, got, c.want)
+		}
+		if strings.Contains(r.Headline, "worse") != (c.want == stats.Worse) {
+			t.Errorf("%s has the headline %q", c.counts, r.Headline)
+		}
+	}
+}
