@@ -133,6 +133,27 @@ func tableCases() []importCase {
 	}
 }
 
+func TestASideCalledBeforeIsTheBaseline(t *testing.T) {
+	for text, want := range map[string]string{
+		"After:\nreal 2.00\nBefore:\nreal 1.00\n":       "Before",
+		"test,patched,baseline\nbuild,2.5s,1.5s\n":      "baseline",
+		"test,new,old ext4,old xfs\nx,1.5s,2.5s,3.5s\n": "new",
+	} {
+		if got := mustImport(t, text).Sides[0].Name; got != want {
+			t.Errorf("%q: the baseline is %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestACellThatSaysItFailedIsAFailedRun(t *testing.T) {
+	for _, cell := range []string{"timeout", "timed out", "OOM", ">600", "FAILED"} {
+		rec := mustImport(t, "test,old,new\nbuild (s),10.1,8.1\nbuild (s),10.2,"+cell+"\n")
+		if last := rec.Samples[len(rec.Samples)-1]; len(rec.Samples) != 4 || last.Side != "new" || last.Error == "" {
+			t.Errorf("%s: %d samples, ending in %+v", cell, len(rec.Samples), last)
+		}
+	}
+}
+
 func TestTables(t *testing.T) { runCases(t, tableCases()) }
 
 func FuzzPostedLogs(f *testing.F) { fuzzImport(f, slices.Concat(postedCases(f), sideCases())) }

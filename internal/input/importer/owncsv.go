@@ -63,7 +63,8 @@ func (r *results) readOwnCSV(t table) error {
 		for _, t := range totals[key] {
 			readings = append(readings, exact(t.metric, t.value/t.count))
 		}
-		r.addInColumn(key.side, s, readings...)
+		r.enterColumn(key.side)
+		r.add(s, readings...)
 	}
 	return nil
 }

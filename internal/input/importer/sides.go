@@ -72,7 +72,17 @@ func (r *results) assignSides() (sides []*side) {
 		r.runs[i].side = byValues[key]
 		r.addFacts(byValues[key], run.line, telling)
 	}
-	return sides
+	return baselineFirst(sides)
+}
+
+// baselineFirst keeps the file's order, unless just one side has a name such as "before".
+func baselineFirst(sides []*side) []*side {
+	isBaseline := func(s *side) bool { return namesBaseline().MatchString(s.name) }
+	i := slices.IndexFunc(sides, isBaseline)
+	if i <= 0 || slices.ContainsFunc(sides[i+1:], isBaseline) {
+		return sides
+	}
+	return slices.Concat(sides[i:i+1], sides[:i], sides[i+1:])
 }
 
 // addFacts gives a side the facts on one of its lines. A fact that the file states once holds for all of it.

@@ -25,6 +25,7 @@ var (
 	statistic   = lazyRegexp(`(?i)^(?:mean|avg|average|median|min|max|std\w*|p\d+|count|total|size|used)\b`)
 	unitInLabel = lazyRegexp(`[(\[]([^()\[\]]+)[)\]]`)
 	unitInCell  = lazyRegexp(`^[\d.,' ]+ ?([^\d\s(±]\S*)`)
+	failedRun   = lazyRegexp(`(?i)^(?:>|time[d -]*out|oom|out of memory|fail|crash|err|killed|hang|hung|dnf|panic)`)
 	pointAsMark = lazyRegexp(`\d\.(?:\d{1,2}|\d{4,})\b|\b0\.\d`)
 	commaAsMark = lazyRegexp(`\d,(?:\d{1,2}|\d{4,})\b|\b0,\d`)
 )
@@ -180,10 +181,8 @@ func (r *results) readColumn(t table, column int, side string, mark figure.Decim
 	var times processFigures
 	flushTimes := func() {
 		if times.wall.present() {
-			r.addInColumn(
-				side,
-				r.seriesOf(seriesKey{kind: commandSeries, name: t.caption}, timeInstrument),
-				times.readings()...)
+			r.enterColumn(side)
+			r.add(r.seriesOf(seriesKey{kind: commandSeries, name: t.caption}, timeInstrument), times.readings()...)
 		}
 		times = processFigures{}
 	}
@@ -194,6 +193,10 @@ func (r *results) readColumn(t table, column int, side string, mark figure.Decim
 		n := number{value: read.Value, step: read.Step}
 		switch name := strings.ToLower(label); {
 		case label == "", derivedColumn().MatchString(label) && labelUnit(label) == "" && !looksLikeName(label):
+		case err != nil && failedRun().MatchString(text) && !isTimeRow(label):
+			r.enterColumn(side)
+			r.fail(r.seriesOfRow(t, label, unit), r.metricOf(label, unit, t.stated), r.line,
+				"the table says "+quote(text))
 		case err != nil:
 			r.skipAt(row.line, record.WarnIncompleteResult, fmt.Sprintf("%s under %s is not one figure, or its comma "+
 				"could be read two ways", quote(text), quote(commandName(t.header.cells[column]))))
@@ -205,14 +208,18 @@ func (r *results) readColumn(t table, column int, side string, mark figure.Decim
 		case name == "sys":
 			times.sys = n
 		default:
-			name = "table/" + t.nameOf(label)
-			key := seriesKey{kind: catalogueSeries, name: name + " " + figure.BaseUnit(unit)}
-			s := r.seriesOf(key, tableInstrument)
-			s.spec.Name = name
-			r.addInColumn(side, s, reading{r.metricOf(label, unit, t.stated), n})
+			r.enterColumn(side)
+			r.add(r.seriesOfRow(t, label, unit), reading{r.metricOf(label, unit, t.stated), n})
 		}
 	}
 	flushTimes()
+}
+
+func (r *results) seriesOfRow(t table, label, unit string) *series {
+	name := "table/" + t.nameOf(label)
+	s := r.seriesOf(seriesKey{kind: catalogueSeries, name: name + " " + figure.BaseUnit(unit)}, tableInstrument)
+	s.spec.Name = name
+	return s
 }
 
 // nameOf is a row's label without its unit and direction, and with the table's caption.
@@ -238,11 +245,10 @@ func withoutUnit(bracketed string) string {
 	return bracketed
 }
 
-// addInColumn adds a run of a named side. Several share a line, so each gets a place of its own past the file's end.
-func (r *results) addInColumn(side string, s *series, readings ...reading) {
+// enterColumn gives the next run a side. Several share a line, so each gets a place of its own past the file's end.
+func (r *results) enterColumn(side string) {
 	r.line++
 	r.blocks.set(sideClue, r.line, side)
-	r.add(s, readings...)
 }
 
 // unitOf looks in the row's label, a column of units, the heads, and the row's own figures.
