@@ -7,16 +7,18 @@ import (
 )
 
 // durationParts has a group each for hours, minutes, seconds and milliseconds.
-var durationParts = lazyRegexp(
-	`\b(?:(\d+) ?h ?)?(?:(\d+) ?m(?:in)? ?)?(?:(\d+(?:[.,]\d+)?) ?s(?:ec)?)?(?: ?(\d+)ms)?\b`)
+// Only a unit that is a word may have a comma or "and" after it, since 5m, 30s could be a list.
+var durationParts = lazyRegexp(`\b(?:(\d+) ?(?:(?i:hours?|hrs?),? ?(?:and )?|h ?))?` +
+	`(?:(\d+) ?(?:(?i:minutes?|mins?),? ?(?:and )?|m ?))?` +
+	`(?:(\d+(?:[.,]\d+)?) ?(?:(?i:seconds?|secs?)|s))?(?: ?(\d+)ms)?\b`)
 
 // durationAt reads the time of several parts, such as 1m23.4s, that a digit of
 // the line belongs to. It returns seconds, and where the time stands.
 func durationAt(line string, digit int) (total Figure, at span, ok bool) {
-	const reach = 32
+	const reach = 48
 	offset := max(digit-reach, 0)
 	near := line[offset:min(digit+reach, len(line))]
-	if !strings.ContainsAny(near, "hm") { // this spares most matches the search
+	if !strings.ContainsAny(near, "hmHM") { // this spares most matches the search
 		return Figure{}, span{}, false
 	}
 	for _, bounds := range durationParts().FindAllStringSubmatchIndex(near, -1) {

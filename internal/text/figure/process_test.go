@@ -48,6 +48,8 @@ func TestFiguresOfAFailedRunDoNotCount(t *testing.T) {
 	for output, want := range map[string]string{
 		"Running 1s test @ http://x\nNon-2xx or 3xx responses: 9\nRequests/sec: 99.0": "answered with errors",
 		"BenchmarkA-2 1 5 ns/op\n--- FAIL: BenchmarkB-2":                              "failed",
+		"Running 1s test @ http://x\nSocket errors: connect 0, read 90, write 0, timeout 5\n" +
+			"Requests/sec: 99.0": "connections failed",
 		"Time: 0.5\nall done": "no figures",
 		strings.Repeat("BenchmarkA-2 1 5 ns/op\n", 2*maxPrintouts): "print fewer",
 	} {

@@ -209,6 +209,7 @@ func knownPrograms() []program {
 			{pattern: `50% {p50}(?P<unit>[um]?s)`},
 			{pattern: `99% {p99}(?P<unit>[um]?s)`},
 			{pattern: `Non-2xx or 3xx responses: \d+`, failure: "the server answered with errors"},
+			{pattern: `Socket errors: connect \d+, read \d+, write \d+, timeout \d+`, failure: "connections failed"},
 			{pattern: `Requests/sec: {rate}`, role: closes},
 			{pattern: `Transfer/sec: {bandwidth}(?P<unit>[KMGT]?B)`},
 		},
