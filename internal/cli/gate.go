@@ -91,6 +91,10 @@ func (g gate) status(r *report.Report, say func(string, ...any)) error {
 			return unknownMetric(c.metric, r)
 		case len(r.Sides) < 2, r.Sides[0].Recordings == 0:
 		case !anyCell(watched, func(c report.Cell) bool { return c.Change != nil || c.Verdict != "" }):
+			if anyCell(watched, func(c report.Cell) bool { return c.Difference != nil }) {
+				return errors.New("--fail-on has nothing to judge, since its figure is zero or negative in places, " +
+					"and so has no ratio: gate on one that stays above zero")
+			}
 			// A gate must not turn green for good because a command was edited.
 			return errors.New("--fail-on has nothing to judge, since no benchmark could be compared: " +
 				"see the report, and record the baseline again")

@@ -157,13 +157,17 @@ func (c *curve) whereMoreHelps(side int, better record.Direction, margin float64
 	if mean, _, _ := gain(first, best); best != first {
 		text += fmt.Sprintf(" (%s as fast as %s)", factor(mean), c.at(first))
 	}
-	switch bound := units.Percent(max(share(most), 0.01), 0); {
-	case most < 0:
-		return text + ": beyond it, all is slower"
+	beyond := ": beyond it, "
+	if last < len(c.points)-1 {
+		beyond = ": from there to " + c.at(last) + ", "
+	}
+	switch bound := units.Percent(max(math.Ceil(100*share(most)), 1)/100, 0); {
+	case most < -math.Log1p(margin):
+		return text + beyond + "all is worse"
 	case most > math.Log1p(slight):
 		return text + ", though one of up to " + bound + " is not ruled out"
 	default:
-		return text + ": beyond it, the gain is at most " + bound
+		return text + beyond + "the gain is at most " + bound
 	}
 }
 
