@@ -17,7 +17,7 @@ func (f *StepFinder) slide(logs []float64, alpha float64) (Step, bool) {
 			continue
 		}
 		then := f.findBreaks(History{Logs: logs[:first+1]}, alpha)
-		if start := then.Newest; start.P() <= start.Alpha && !then.NewestIsLikeOdd && start.Mean*jump > 0 {
+		if start := then.Newest; then.NewestIsStep && start.Mean*jump > 0 {
 			start.Shift, start.Latest = start.extended(onwards), last
 			return start, true
 		}

@@ -47,8 +47,9 @@ type Breaks struct {
 	Odd   []Odd
 	// Newest is the step that the last value would be, significant or not.
 	Newest Step
-	// NewestIsLikeOdd says that earlier values have gone half as far and come back, so that Newest proves nothing.
-	NewestIsLikeOdd bool
+	// NewestIsStep says that Newest is proven, and no part of another step. It is
+	// false where earlier values have gone half as far and come back.
+	NewestIsStep bool
 }
 
 // A StepFinder finds the steps in histories. Its zero value is ready, and it keeps
@@ -56,7 +57,7 @@ type Breaks struct {
 type StepFinder struct{ precisions map[int][]precision }
 
 // Find needs MinHistory values. In a history that only wanders, the chance that it returns
-// a step, or a Newest whose P is within its Alpha, is at most alpha.
+// a step, or sets NewestIsStep, is at most alpha.
 func (f *StepFinder) Find(h History, alpha float64) Breaks {
 	found := f.findBreaks(h, alpha)
 	if slices.ContainsFunc(found.Steps, func(s Step) bool { return s.Latest >= len(h.Logs)-RecentValues }) {
@@ -64,6 +65,7 @@ func (f *StepFinder) Find(h History, alpha float64) Breaks {
 	}
 	if slide, ok := f.slide(h.Logs, alpha); ok {
 		found.Steps = append(found.Steps, slide)
+		found.NewestIsStep = false
 		found.Odd = slices.DeleteFunc(found.Odd, func(o Odd) bool { return o.Index >= slide.Index })
 	}
 	return found
@@ -89,7 +91,7 @@ func (f *StepFinder) findBreaks(h History, alpha float64) Breaks {
 			found.Newest = Step{
 				Shift: s.newest(), Index: n - 1, Earliest: n - 1, Latest: n - 1, Alpha: alpha * newestShare,
 			}
-			found.NewestIsLikeOdd = s.isLikeOdd(found.Newest.Mean, s.n-2)
+			found.NewestIsStep = found.Newest.P() <= found.Newest.Alpha && !s.isLikeOdd(found.Newest.Mean, s.n-2)
 		}
 		found.take(&s, start, span{done, next})
 		done = next

@@ -19,16 +19,13 @@ func trendAnswer(r *report.Report) string {
 	clauses := []string{
 		fmt.Sprintf("No step shows in %d recordings of %s", recordings, benchmarks(len(r.Benchmarks()))),
 	}
-	switch {
+	switch acrossZero := acrossZeroClauses(r); {
 	case recordings < stats.MinHistory:
 		clauses[0] = fmt.Sprintf("Finding a step takes %d recordings, and there are %d", stats.MinHistory, recordings)
 	case len(r.Steps) > 0:
-		clauses = stepClauses(r)
-	}
-	if acrossZero := acrossZeroClauses(r); len(acrossZero) > 0 && len(r.Steps) == 0 {
+		clauses = append(stepClauses(r), acrossZero...)
+	case len(acrossZero) > 0:
 		clauses = acrossZero
-	} else {
-		clauses = append(clauses, acrossZero...)
 	}
 	if r.Warns(record.WarnGradualChange) {
 		clauses = append(clauses, "some results have moved gradually")

@@ -59,8 +59,7 @@ func (s *stepSearch) run(finder *stats.StepFinder, eventful []bool, alpha float6
 // proven returns the steps beyond the margin, with the newest value if it is one.
 func (s *stepSearch) proven(found stats.Breaks) []stats.Step {
 	steps := slices.Clone(found.Steps)
-	reachesNewest := len(steps) > 0 && steps[len(steps)-1].Latest == found.Newest.Index
-	if found.Newest.P() <= found.Newest.Alpha && !found.NewestIsLikeOdd && !reachesNewest {
+	if found.NewestIsStep {
 		steps = append(steps, found.Newest)
 	}
 	return slices.DeleteFunc(steps, func(step stats.Step) bool { return math.Abs(step.Mean) <= math.Log1p(s.margin) })
@@ -139,9 +138,10 @@ func (s *stepSearch) gradualChange() (float64, bool) {
 	}
 	for _, step := range slices.Concat(s.steps, s.machineSteps) {
 		for i := step.Index; i < len(logs); i++ {
-			logs[i] -= step.Mean
 			if i < step.Latest { // it may not have come yet, or only in part
 				logs[i] = logs[step.Index-1]
+			} else {
+				logs[i] -= step.Mean
 			}
 		}
 	}
