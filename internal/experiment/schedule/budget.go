@@ -18,6 +18,8 @@ const (
 	// leastTime is shared by the benchmarks of a short list.
 	leastTime   = 10
 	commandTime = 30
+	// steadyWeight multiplies the time, the rounds and the stints of a steady benchmark that is unpaired.
+	steadyWeight = 4
 )
 
 const (
@@ -68,7 +70,7 @@ func (s *Rounds) planLive(rows []*row) (events []record.Event) {
 		case r.Spec.IsCommand():
 			p.Rounds = balanced(min(fits, mostUnpairedOwn), s.block())
 		default:
-			p.Rounds = balanced(min(fits, mostUnpaired), s.block())
+			p.Rounds = balanced(min(fits, float64(mostUnpaired*s.weightOf(r.Spec))), s.block())
 		}
 		events = append(events, record.Event{Schedule: p})
 	}
@@ -78,14 +80,23 @@ func (s *Rounds) planLive(rows []*row) (events []record.Event) {
 func (s *Rounds) defaultShares(rows []*row) map[*row]float64 {
 	shares := map[*row]float64{}
 	for _, r := range rows {
-		shares[r] = s.defaultShare(r.Spec, len(rows))
+		shares[r] = s.defaultShare(r.Spec, s.weightOf(r.Spec), len(rows))
 	}
 	return shares
 }
 
+// weightOf is how many of the default shares a benchmark gets. Turns cancel the noise
+// of single rounds; without them, that noise is what blurs a steady benchmark.
+func (s *Rounds) weightOf(spec record.Spec) int {
+	if s.unpaired() && s.header.Budget == 0 && s.header.Rounds == 0 && bench.TraitsOf(spec).Drift.IsSteady() {
+		return steadyWeight
+	}
+	return 1
+}
+
 // defaultShare is the seconds that one of so many benchmarks gets.
-func (l layout) defaultShare(spec record.Spec, benchmarks int) float64 {
-	perSide := max(benchmarkTime, leastTime/float64(benchmarks))
+func (l layout) defaultShare(spec record.Spec, weight, benchmarks int) float64 {
+	perSide := max(benchmarkTime*float64(weight), leastTime/float64(benchmarks))
 	if spec.IsCommand() {
 		perSide = commandTime
 	}
@@ -97,7 +108,7 @@ func Forecast(sides []plan.Side, specs []record.Spec) (total float64) {
 	const bootTime = 5
 	l := newLayout(sides)
 	for _, spec := range specs {
-		total += l.defaultShare(spec, len(specs))
+		total += l.defaultShare(spec, 1, len(specs))
 	}
 	for _, s := range sides {
 		if s.Target.Boots() {

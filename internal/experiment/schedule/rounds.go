@@ -112,6 +112,9 @@ func (s *Rounds) hasLiveBaseline() bool {
 	return s.groups > 1 && (len(s.header.Order) == 0 || s.header.Order[0] == s.sides[0].Group())
 }
 
+// unpaired reports whether the samples will be compared with those of another time.
+func (s *Rounds) unpaired() bool { return !s.hasLiveBaseline() && !s.fleet }
+
 // looksEarly reports whether a look could settle anything. That needs pairs, and more
 // rounds cannot settle a fleet, whose unit is the host.
 func (s *Rounds) looksEarly() bool { return s.header.Rounds == 0 && s.hasLiveBaseline() && !s.fleet }

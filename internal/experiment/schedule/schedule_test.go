@@ -199,3 +199,33 @@ func TestACommandWithNoLiveBaselineIsSpreadFinely(t *testing.T) {
 		t.Errorf("%d of its %d rounds came in a row", longest, all)
 	}
 }
+
+func TestOnlyAnUnpairedSteadyBenchmarkGetsMoreRounds(t *testing.T) {
+	for name, c := range map[string]struct {
+		world
+		times float64
+	}{
+		"alone":       {world{sides: 1}, 4},
+		"in a budget": {world{sides: 1, header: record.Header{Budget: 30}}, 1},
+		"paired":      {world{sides: 2}, 1},
+	} {
+		c.rows, c.steady, c.measure = 12, 1, normal(0.02)
+		planned := map[string]float64{}
+		for _, s := range c.run(t).Schedules {
+			planned[s.Bench] = s.Time
+		}
+		if math.Abs(planned["b0"]/planned["b1"]-c.times) > 0.01 {
+			t.Errorf("%s: it has %.1f s, beside %.1f s", name, planned["b0"], planned["b1"])
+		}
+	}
+}
+
+func TestAnUnpairedSteadyBenchmarkIsSpreadOverTheRun(t *testing.T) {
+	rec := world{sides: 1, rows: 12, steady: 1, commands: 1, measure: normal(0.02)}.run(t)
+	for quarter := range slices.Chunk(rec.Samples, (len(rec.Samples)+3)/4) {
+		got := len(slices.DeleteFunc(slices.Clone(quarter), func(s *record.Sample) bool { return s.Bench != "b1" }))
+		if got < 10 || got > 20 {
+			t.Errorf("a quarter of the run has %d of its %d rounds", got, len(rounds(rec, "s0", "b1")))
+		}
+	}
+}

@@ -17,10 +17,10 @@ const (
 )
 
 func (s *Rounds) stintsOf(spec record.Spec) int {
-	if spec.IsCommand() && !s.hasLiveBaseline() && !s.fleet {
+	if spec.IsCommand() && s.unpaired() {
 		return unpairedStints
 	}
-	return usualStints
+	return usualStints * s.weightOf(spec)
 }
 
 // stint is the stint that the row has come to. It goes beyond the last when the
@@ -31,20 +31,21 @@ func (r *row) stint() int {
 		return byRounds
 	}
 	byTime := int(float64(r.stints) * r.spent / r.plan.Time)
-	if r.stints == unpairedStints {
-		return max(byTime, byRounds) // a quick command runs out of rounds first
+	if r.stints > usualStints {
+		return max(byTime, byRounds) // quick work runs out of rounds first
 	}
 	return byTime
 }
 
 // furthestBehind returns the row whose stint is due first.
-func (s *Rounds) furthestBehind(open []*row) *row {
-	usual, usualDue := s.firstDue(open, usualStints)
-	unpaired, unpairedDue := s.firstDue(open, unpairedStints)
-	if unpairedDue < usualDue {
-		return unpaired
+func (s *Rounds) furthestBehind(open []*row) (first *row) {
+	earliest := math.Inf(1)
+	for _, stints := range []int{usualStints, usualStints * steadyWeight, unpairedStints} {
+		if r, due := s.firstDue(open, stints); due < earliest {
+			first, earliest = r, due
+		}
 	}
-	return usual
+	return first
 }
 
 // firstDue looks at the rows that have so many stints, and takes those of one stint in

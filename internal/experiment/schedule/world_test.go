@@ -23,6 +23,8 @@ type world struct {
 	boots  bool
 	// commands is how many of the rows are the user's own. The rest are microbenchmarks.
 	commands int
+	// steady is how many of the rows after those are pinned to a CPU.
+	steady int
 	// measure returns a sample's log slowdown, and may alter the sample.
 	measure func(w *world, s *record.Sample) float64
 	// stopEvery, if set, interrupts the run after that many visits, again and again.
@@ -92,6 +94,8 @@ func (w world) run(t *testing.T) *record.Recording {
 		spec := record.Spec{Name: "sched/messaging", Version: 1}.With("loops", fmt.Sprint(i+1))
 		if i < w.commands {
 			spec = bench.Command(id, "true", "")
+		} else if i < w.commands+w.steady {
+			spec.Name, spec.Version = "syscall/basic", 2
 		}
 		rec.Benches = append(rec.Benches, record.Bench{
 			ID: id, Spec: spec, Metrics: []record.Metric{bench.Wall},
