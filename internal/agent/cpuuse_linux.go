@@ -40,12 +40,19 @@ func (u cpuUse) describe(result *measure.Result, before cpuUse, sides int) {
 	stolen := (u.system.Steal - before.system.Steal).Seconds()
 	result.Counters.Steal = stolen / float64(sides)
 	result.Counters.Throttled = (u.throttled - before.throttled).Seconds()
-	// In turns, the other sides would count as load. A sandbox may not count idle time at all.
-	if sides > 1 || u.system.Idle == 0 {
-		return
+	if u.system.Idle == 0 {
+		return // a sandbox may not count idle time at all
 	}
 	// Kernels time idleness exactly, where they only sample busy time.
 	capacity := u.at.Sub(before.at).Seconds() * float64(u.system.CPUs)
 	idle := (u.system.Idle - before.system.Idle).Seconds()
-	result.Machine.Load = (capacity - idle - stolen - (u.own - before.own)) / capacity
+	own := u.own - before.own
+	others := capacity - idle - stolen - own
+	// In turns, the other sides would count as load.
+	if sides == 1 {
+		result.Machine.Load = others / capacity
+	}
+	if used := own + max(others, 0); used > 0 && stolen > 0 {
+		result.Machine.Steal = stolen / (stolen + used)
+	}
 }

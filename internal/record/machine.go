@@ -13,6 +13,9 @@ type Machine struct {
 	// Load is the share of all CPUs' time that other processes took. Kernels count
 	// in ticks of 10 ms, so for a short sample it is rough, and may be negative.
 	Load float64 `json:"load,omitempty"`
+	// Steal is the share of the CPU time that was asked for, and that the hypervisor gave
+	// to others. It is counted in the same ticks.
+	Steal float64 `json:"steal,omitempty"`
 }
 
 // HasSpeed reports whether the reference routines were timed.
@@ -37,5 +40,6 @@ func AverageMachine(readings []Machine, average func([]float64) float64) Machine
 		Branch: of(func(m Machine) float64 { return m.Branch }),
 		Memory: of(func(m Machine) float64 { return m.Memory }),
 		Load:   of(func(m Machine) float64 { return m.Load }),
+		Steal:  of(func(m Machine) float64 { return m.Steal }),
 	}
 }

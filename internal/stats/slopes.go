@@ -11,7 +11,7 @@ import (
 // Covariates are the figures that were measured beside a value.
 type Covariates [covariates]float64
 
-const covariates = 4
+const covariates = 5
 
 // Less returns x - y.
 func (x Covariates) Less(y Covariates) Covariates {

@@ -21,7 +21,7 @@ func followed(random *rand.Rand, n int, misread float64) (observations []Observa
 }
 
 var vague = Expected{
-	Usual: Covariates{0.5}, Doubt: Covariates{0.3, 0.3, 0.3, 0.3}, SlowDoubt: Covariates{0.3, 0.3, 0.3, 0.3},
+	Usual: Covariates{0.5}, Doubt: Covariates{0.3, 0.3, 0.3, 0.3, 0.3}, SlowDoubt: Covariates{0.3, 0.3, 0.3, 0.3, 0.3},
 }
 
 func TestNoisyReadingsDoNotFlattenASlope(t *testing.T) {

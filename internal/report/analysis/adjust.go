@@ -10,12 +10,23 @@ import (
 	"github.com/osdelta/osdelta/internal/stats"
 )
 
+// The parts of a speed.
+const (
+	clockPart = iota
+	corePart
+	branchPart
+	memoryPart
+	stolenPart
+)
+
 // speedOf returns the logs of the clock's period, the cycles that two of the routines
 // take, and the memory's latency. Unlike the routines' times, these move apart.
+// Last comes the log of what stolen time adds, which the routines are too short to see.
 func speedOf(s *record.Sample) stats.Covariates {
 	m := s.Machine
 	return stats.Covariates{
 		math.Log(m.Clock), math.Log(m.Core / m.Clock), math.Log(m.Branch / m.Clock), math.Log(m.Memory),
+		-math.Log1p(-m.Steal),
 	}
 }
 
@@ -124,7 +135,10 @@ func (a *analyzer) barWithinSwing(t *trial, side int) {
 	if t.paired || a.drift != nil || bench.IsSize(t.metric) || t.base.hasSpeed() == t.other.hasSpeed() {
 		return
 	}
-	if math.Abs(t.Mean) < a.swing(side, t.traits.Drift.Slopes)*t.shareOnCPU() {
+	expect := expectedSlopes(t.traits)
+	stolen := stats.Mean(partOfSpeed(stolenPart).Each(slices.Concat(t.base, t.other).samples()))
+	mostLost := stolen * (expect.Usual[stolenPart] + expect.Doubt[stolenPart])
+	if math.Abs(t.Mean) < (a.swing(side, expect.Usual)+mostLost)*t.shareOnCPU() {
 		t.bar("the machine's own speed was seen to wander by more than this", stats.Better, stats.Worse)
 	}
 }
@@ -147,7 +161,9 @@ func (a *analyzer) adjust(t *trial, side int) {
 	}
 	measured := t.Test
 	slopes := t.fitSlopes(slices.Concat(t.base, t.other))
-	t.Test = a.testAdjusted(t.comparison, slopes, t.other.meanSpeed().Less(t.base.meanSpeed()))
+	apart := t.other.meanSpeed().Less(t.base.meanSpeed())
+	t.Test = a.testAdjusted(t.comparison, slopes, apart)
+	t.barSameForSteal(slopes, apart)
 	t.cell.Adjusted = estimateOf(t.Test)
 	t.cell.RestsOn = report.Adjusted
 	if !machine.any() {

@@ -22,15 +22,17 @@ const (
 )
 
 func expectedSlopes(t bench.Traits) stats.Expected {
+	// Tasks that wait for each other can lose several times what is stolen from one.
+	stolenDoubt := 0.15 + t.Drift.Slopes[stolenPart]/2
 	expect := stats.Expected{
 		Usual:     t.Drift.Slopes,
-		Doubt:     stats.Covariates{0.3, 0.2, 0.25, 0.25},
-		Steeper:   stats.Covariates{3: t.Drift.Cache},
-		SlowDoubt: stats.Covariates{0.15, 0.04, 0.07, t.Drift.Cache},
+		Doubt:     stats.Covariates{0.3, 0.2, 0.25, 0.25, stolenDoubt},
+		Steeper:   stats.Covariates{memoryPart: t.Drift.Cache},
+		SlowDoubt: stats.Covariates{0.15, 0.04, 0.07, t.Drift.Cache, stolenDoubt / 2},
 	}
 	if t.IsWorkload() {
 		// The routines run only around it, and miss a sibling thread that comes and goes meanwhile.
-		expect.SlowDoubt[2] = 0.15
+		expect.SlowDoubt[branchPart] = 0.15
 	}
 	return expect
 }

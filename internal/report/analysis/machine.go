@@ -90,6 +90,7 @@ func (a *analyzer) compareMachines() (rows []report.Row) {
 				}
 			}
 		}
+		a.compareSteal(side)
 		a.Sides[side].MachineChanged = strings.Join(slices.Concat(m.moves, m.facts), ", ")
 	}
 	return rows
@@ -139,6 +140,7 @@ func (a *analyzer) seenToMove(read record.Reading, side int) float64 {
 // swing is how far the machine's speed alone has moved work with such slopes, within
 // the recordings of the baseline or of another side.
 func (a *analyzer) swing(side int, slopes stats.Covariates) float64 {
+	slopes[stolenPart] = 0 // the stolen share differs more by benchmark than by time
 	m := &a.machines[side]
 	if _, known := m.swings[slopes]; !known {
 		read := func(s *record.Sample) (float64, bool) { return slopes.Dot(speedOf(s)), s.Machine.HasSpeed() }

@@ -1,0 +1,79 @@
+package analysis_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/osdelta/osdelta/internal/facts"
+	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/report/analysis"
+	"github.com/osdelta/osdelta/internal/stats"
+)
+
+// steal has the hypervisor take a share of each round, by the side and by how far its recording has come.
+func steal(share func(side string, progress float64) float64) func(string, *record.Recording) {
+	return func(side string, rec *record.Recording) {
+		for i, s := range rec.Samples {
+			s.Machine.Steal = share(side, float64(i)/float64(len(rec.Samples)))
+			s.Values[0].Number /= 1 - s.Machine.Steal
+		}
+	}
+}
+
+// inSpells takes nothing or 30%: for most of a's recording, and for little of b's.
+func inSpells(side string, progress float64) float64 {
+	if progress < map[string]float64{"a": 0.8, "b": 0.2}[side] {
+		return 0.3
+	}
+	return 0
+}
+
+func TestStolenTimeDoesNotHideMoreWork(t *testing.T) {
+	r, c := compareSides(planting{work: 0.2, wander: 0.05, edit: steal(inSpells)}.recordings())
+	if *c.Change > 0 || math.Abs(c.Adjusted.Change-0.2) > 0.015 || c.Verdict != stats.Worse {
+		t.Errorf("measured %+.3f, adjusted %+v: %s", *c.Change, c.Adjusted, c.Verdict)
+	}
+	if changed := r.Sides[1].MachineChanged; changed != "" {
+		t.Errorf("both sides saw such spells, yet the machine changed by %q", changed)
+	}
+}
+
+func TestStolenTimeIsNotAdjustedAway(t *testing.T) {
+	capped := func(side string, _ float64) float64 { return map[string]float64{"b": 0.4}[side] }
+	moreCPUs := func(side string, rec *record.Recording) {
+		steal(inSpells)(side, rec)
+		setFact(facts.CPUOnline, "8", "2")(side, rec)
+	}
+	for name, c := range map[string]struct {
+		planting
+		why string
+	}{
+		"in spells":               {planting{edit: steal(inSpells)}, ""},
+		"with other CPUs":         {planting{edit: moreCPUs}, "steal time 24% to 6%"},
+		"a cap":                   {planting{edit: steal(capped)}, "steal time 0% to 40%"},
+		"a cap, on far less work": {planting{work: -0.4, edit: steal(capped)}, "steal time 0% to 40%"},
+	} {
+		c.wander = 0.05
+		before, after := c.recordings()
+		r := analysis.Analyze(append(before, after...), analysis.Options{Margin: 0.1})
+		cell, changed := r.Rows[0].Sides[1], r.Sides[1].MachineChanged
+		if cell.Verdict != stats.Inconclusive || !strings.Contains(changed, c.why) {
+			t.Errorf("%s: %s, and the machine changed by %q", name, interval(cell.Judged()), changed)
+		}
+	}
+}
+
+func TestStolenTimeIsNoVerdictAgainstAnOlderBaseline(t *testing.T) {
+	edit := func(side string, rec *record.Recording) {
+		steal(func(side string, _ float64) float64 { return map[string]float64{"b": 0.35}[side] })(side, rec)
+		for _, s := range rec.Samples {
+			if side == "a" {
+				s.Machine = record.Machine{}
+			}
+		}
+	}
+	if _, c := compareSides(planting{wander: 0.05, edit: edit}.recordings()); c.Verdict != stats.Inconclusive {
+		t.Errorf("the same work is %s", interval(c))
+	}
+}
