@@ -29,6 +29,8 @@ const (
 	mostUnpaired = 60
 	// mostUnpairedOwn lets a quick command of the user's fill its share.
 	mostUnpairedOwn = 300
+	// coldStart is how many times dearer than the rest a first round may be, and the row still fill its share.
+	coldStart = 3
 	// fleetSamples is enough of one benchmark on all hosts, whose differences no more rounds can average out.
 	fleetSamples = 600
 	// loneRounds gives a figure for a side that has nothing to be compared with.
@@ -68,9 +70,11 @@ func (s *Rounds) planLive(rows []*row) (events []record.Event) {
 		case s.header.Budget > 0:
 			p.Rounds = balanced(min(fits, mostRounds), s.block())
 		case r.Spec.IsCommand():
-			p.Rounds = balanced(min(fits, mostUnpairedOwn), s.block())
+			p.Rounds = balanced(min(fits*coldStart, mostUnpairedOwn), s.block())
+		case s.weightOf(r.Spec) > 1:
+			p.Rounds = balanced(min(fits*coldStart, mostUnpaired*steadyWeight), s.block())
 		default:
-			p.Rounds = balanced(min(fits, float64(mostUnpaired*s.weightOf(r.Spec))), s.block())
+			p.Rounds = balanced(min(fits, mostUnpaired), s.block())
 		}
 		events = append(events, record.Event{Schedule: p})
 	}

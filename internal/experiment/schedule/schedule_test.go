@@ -224,8 +224,25 @@ func TestAnUnpairedSteadyBenchmarkIsSpreadOverTheRun(t *testing.T) {
 	rec := world{sides: 1, rows: 12, steady: 1, commands: 1, measure: normal(0.02)}.run(t)
 	for quarter := range slices.Chunk(rec.Samples, (len(rec.Samples)+3)/4) {
 		got := len(slices.DeleteFunc(slices.Clone(quarter), func(s *record.Sample) bool { return s.Bench != "b1" }))
-		if got < 10 || got > 20 {
-			t.Errorf("a quarter of the run has %d of its %d rounds", got, len(rounds(rec, "s0", "b1")))
+		// The last also has the rounds that fit into the time that others left.
+		if all := len(rounds(rec, "s0", "b1")); got < all/8 || got > 3*all/8 {
+			t.Errorf("a quarter of the run has %d of its %d rounds", got, all)
+		}
+	}
+}
+
+func TestASlowFirstRoundDoesNotCostAnUnpairedRowItsTime(t *testing.T) {
+	w := world{sides: 1, rows: 12, commands: 1, steady: 1}
+	w.measure = func(_ *world, s *record.Sample) float64 {
+		if s.Cost = 0.2; s.Round == 0 && (s.Bench == "b0" || s.Bench == "b1") {
+			s.Cost = 0.5
+		}
+		return 0
+	}
+	rec := w.run(t)
+	for id, want := range map[string]int{"b0": 150, "b1": 30} {
+		if got := len(rounds(rec, "s0", id)); got < want || got > want+5 {
+			t.Errorf("%s has %d rounds, and its share holds %d", id, got, want)
 		}
 	}
 }
