@@ -18,8 +18,10 @@ type Machine struct {
 	Steal float64 `json:"steal,omitempty"`
 }
 
-// HasSpeed reports whether the reference routines were timed.
-func (m Machine) HasSpeed() bool { return m.Clock > 0 && m.Core > 0 && m.Branch > 0 && m.Memory > 0 }
+// HasSpeed reports whether the reference routines were timed, and the readings can be used.
+func (m Machine) HasSpeed() bool {
+	return m.Clock > 0 && m.Core > 0 && m.Branch > 0 && m.Memory > 0 && m.Steal < 1
+}
 
 // AverageMachine averages each figure over the readings that have a speed. It is zero unless most have.
 func AverageMachine(readings []Machine, average func([]float64) float64) Machine {

@@ -23,7 +23,7 @@ func (a *analyzer) stolenShares(side int) []float64 {
 }
 
 // compareSteal adds to a side's machineChange if its stolen share differs from the
-// baseline's by more than it has been seen to move, or along with the number of CPUs.
+// baseline's by more than it has been seen to move, or for a reason that is not the host's luck.
 func (a *analyzer) compareSteal(side int) {
 	base, other := a.stolenShares(0), a.stolenShares(side)
 	from, to := stats.Mean(base), stats.Mean(other)
@@ -31,8 +31,10 @@ func (a *analyzer) compareSteal(side int) {
 	if apart < leastSteal {
 		return
 	}
-	baseCPUs, otherCPUs := a.Sides[0].Facts[facts.CPUOnline], a.Sides[side].Facts[facts.CPUOnline]
-	if m := &a.machines[side]; baseCPUs != otherCPUs || apart > max(rangeOfTenths(base), rangeOfTenths(other)) {
+	otherCPUs := a.Sides[0].Facts[facts.CPUOnline] != a.Sides[side].Facts[facts.CPUOnline]
+	unreported := from == 0 || to == 0
+	if otherCPUs || unreported || apart > max(rangeOfTenths(base), rangeOfTenths(other)) {
+		m := &a.machines[side]
 		m.moves = append(m.moves, fmt.Sprintf("steal time %.0f%% to %.0f%%", 100*from, 100*to))
 	}
 }

@@ -45,12 +45,22 @@ func TestStolenTimeIsNotAdjustedAway(t *testing.T) {
 		steal(inSpells)(side, rec)
 		setFact(facts.CPUOnline, "8", "2")(side, rec)
 	}
+	// b's kernel loses as much as a's, and does not say so.
+	unreported := func(side string, rec *record.Recording) {
+		steal(func(_ string, progress float64) float64 { return inSpells("a", progress) })(side, rec)
+		for _, s := range rec.Samples {
+			if side == "b" {
+				s.Machine.Steal = 0
+			}
+		}
+	}
 	for name, c := range map[string]struct {
 		planting
 		why string
 	}{
 		"in spells":               {planting{edit: steal(inSpells)}, ""},
 		"with other CPUs":         {planting{edit: moreCPUs}, "steal time 24% to 6%"},
+		"unreported":              {planting{edit: unreported}, "steal time 24% to 0%"},
 		"a cap":                   {planting{edit: steal(capped)}, "steal time 0% to 40%"},
 		"a cap, on far less work": {planting{work: -0.4, edit: steal(capped)}, "steal time 0% to 40%"},
 	} {
