@@ -48,7 +48,7 @@ func fsCatalogue() []Benchmark {
 	}, {
 		Name: "fs/write", Version: 1, Metrics: []record.Metric{Bandwidth}, Slice: diskSlice, Params: file,
 		Summary: "write a new file, without syncing",
-		Traits:  Traits{LeansOn: fileCalls, Suggests: []Work{FileWork}, Drift: allocating},
+		Traits:  Traits{LeansOn: fileCalls, Suggests: []Work{FileWork}, Drift: erratic},
 		Timed: "Creates a file, writes it in 128 KiB blocks, closes it and removes it. Nothing is synced, so " +
 			"on a local filesystem this times the page cache and not the disk. A shared filesystem may send the data " +
 			"to its server before `close` returns.",
@@ -56,7 +56,7 @@ func fsCatalogue() []Benchmark {
 	}, {
 		Name: "fs/fsync", Version: 1, Metrics: OpMetrics, Slice: diskSlice, Params: loops,
 		Summary: "write 4 KiB and wait for the disk",
-		Traits:  Traits{LeansOn: fileCalls, Suggests: []Work{FileWork}, Drift: allocating},
+		Traits:  Traits{LeansOn: fileCalls, Suggests: []Work{FileWork}, Drift: erratic},
 		Timed: "Overwrites the next 4 KiB of a 1 MiB file and calls `fsync`, like fio with `--rw=write " +
 			"--bs=4k --overwrite=1 --fsync=1`. It is the one file benchmark that waits for storage. On tmpfs, or a " +
 			"virtual disk that ignores flushes, it is fast because nothing is made durable.",

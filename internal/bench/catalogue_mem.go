@@ -42,7 +42,7 @@ func memCatalogue() []Benchmark {
 	}, {
 		Name: "mem/latency", Version: 2, Metrics: OpMetrics, Slice: sweepSlice,
 		Summary: "one load from a random place in memory",
-		Traits:  Traits{LeansOn: largeBuffers, Suggests: []Work{Databases}, Drift: erratic},
+		Traits:  Traits{LeansOn: largeBuffers, Suggests: []Work{Databases}, Drift: cacheBound},
 		Timed: "Follows a chain of pointers that visits a buffer in a fixed random order, so that each load " +
 			"waits for the one before. Huge pages are left to the system's policy. A sample is the trimmed mean of " +
 			"batches of about a millisecond, and the chain's end is checked.",

@@ -103,7 +103,7 @@ func workloadCatalogue() []Benchmark {
 	}, {
 		Name: "app/spawn", Version: 1, Metrics: AppMetrics,
 		Summary: "a shell script that starts many processes",
-		Traits:  Traits{LeansOn: wholeProgram | Files | InstalledPrograms, Is: Scripts, Drift: sprawling},
+		Traits:  Traits{LeansOn: wholeProgram | Files | InstalledPrograms, Is: Scripts, Drift: waking},
 		Timed: "One run of a POSIX script under `/bin/sh`. Each step runs a plain command, a command " +
 			"substitution and a two-stage pipeline: four processes, of which three exec the system's `cat` or " +
 			"`expr`. The environment holds only `LC_ALL=C`. A count passed through every step is checked. The " +
@@ -117,7 +117,7 @@ func workloadCatalogue() []Benchmark {
 	}, {
 		Name: "app/container", Version: 1, Metrics: []record.Metric{Wall, Rate},
 		Summary: "start and end many containers at once",
-		Traits:  Traits{LeansOn: wholeProgram | Files, Is: Containers, Drift: sprawling},
+		Traits:  Traits{LeansOn: wholeProgram | Files, Is: Containers, Drift: waking},
 		Timed: "Several processes each start containers, one after another. A start makes user, mount, PID, " +
 			"UTS and IPC namespaces, mounts a tmpfs root, `/proc` and `/tmp`, enters the root and execs a tiny " +
 			"generated program; the namespaces go when that exits. Every call is checked, and that the program ran " +

@@ -35,10 +35,11 @@ var (
 	// buffering work is pinned, but goes through much of the kernel.
 	buffering = Drift{Measured: 0.06, Slopes: trimmedSlopes, Adjusted: 0.02, Cache: 0.05, Load: 0.6}
 	// allocating work keeps taking fresh pages from the kernel.
-	allocating  = Drift{Measured: 0.10, Slopes: trimmedSlopes, Adjusted: 0.035, Cache: 0.3, Load: 0.6}
-	memoryBound = Drift{Measured: 0.10, Slopes: memorySlopes, Adjusted: 0.04, Cache: 0.2, Load: 0.2}
+	allocating = Drift{Measured: 0.10, Slopes: trimmedSlopes, Adjusted: 0.035, Cache: 0.3, Load: 0.6}
+	// memoryBound work takes passes so long that trimming cannot leave out a CPU's other tasks.
+	memoryBound = Drift{Measured: 0.10, Slopes: memorySlopes, Adjusted: 0.04, Cache: 0.2, Load: 0.8}
 	// cacheBound work fits the shared cache only while the neighbours leave room.
-	cacheBound = Drift{Measured: 0.20, Slopes: trimmedSlopes, Adjusted: 0.17, Cache: 0.8, Load: 0.3}
+	cacheBound = Drift{Measured: 0.20, Slopes: trimmedSlopes, Adjusted: 0.17, Cache: 0.8, Load: 0.8}
 	// compact and sprawling are the two ends of what a program can be.
 	compact   = Drift{Measured: 0.10, Slopes: wholeSlopes, Adjusted: 0.01, Cache: 0.04, Load: 0.6}
 	sprawling = Drift{Measured: 0.10, Slopes: wholeSlopes, Adjusted: 0.02, Cache: 0.3, Load: 1.6}

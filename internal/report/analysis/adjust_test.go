@@ -165,6 +165,22 @@ func TestLoadThatCrowdsAPairOntoOneCPUIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestLoadThatSharesACopysCPUIsNoVerdict(t *testing.T) {
+	for _, name := range []string{"mem/memcpy", "mem/memset", "fs/read"} {
+		halved := func(side string, rec *record.Recording) {
+			b, _ := bench.Lookup(name)
+			rec.Benches[0].Spec = b.Default()
+			for _, s := range rec.Samples {
+				s.Machine.Load = map[string]float64{"b": 0.55}[side]
+			}
+		}
+		_, c := compareSides(planting{work: 1, wander: 0.1, edit: halved}.recordings())
+		if c.Verdict != stats.Inconclusive {
+			t.Errorf("%s is %s", name, interval(c.Judged()))
+		}
+	}
+}
+
 func TestSizesGetNoAllowanceForDrift(t *testing.T) {
 	withRSS := func(side string, rec *record.Recording) {
 		rec.Benches[0].Metrics = []record.Metric{bench.Wall, bench.RSS}
