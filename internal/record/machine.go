@@ -20,7 +20,7 @@ type Machine struct {
 
 // HasSpeed reports whether the reference routines were timed, and the readings can be used.
 func (m Machine) HasSpeed() bool {
-	return m.Clock > 0 && m.Core > 0 && m.Branch > 0 && m.Memory > 0 && m.Steal < 1
+	return m.Clock > 0 && m.Core > 0 && m.Branch > 0 && m.Memory > 0 && 0 <= m.Steal && m.Steal < 1
 }
 
 // AverageMachine averages each figure over the readings that have a speed. It is zero unless most have.
@@ -44,4 +44,9 @@ func AverageMachine(readings []Machine, average func([]float64) float64) Machine
 		Load:   of(func(m Machine) float64 { return m.Load }),
 		Steal:  of(func(m Machine) float64 { return m.Steal }),
 	}
+}
+
+// StolenShares returns the Steal of each sample that has a speed.
+func StolenShares(samples []*Sample) []float64 {
+	return Reading(func(s *Sample) (float64, bool) { return s.Machine.Steal, s.Machine.HasSpeed() }).Each(samples)
 }

@@ -29,8 +29,6 @@ const (
 	mostUnpaired = 60
 	// mostUnpairedOwn lets a quick command of the user's fill its share.
 	mostUnpairedOwn = 300
-	// coldStart is how many times dearer than the rest a first round may be, and the row still fill its share.
-	coldStart = 3
 	// fleetSamples is enough of one benchmark on all hosts, whose differences no more rounds can average out.
 	fleetSamples = 600
 	// loneRounds gives a figure for a side that has nothing to be compared with.
@@ -70,9 +68,10 @@ func (s *Rounds) planLive(rows []*row) (events []record.Event) {
 		case s.header.Budget > 0:
 			p.Rounds = balanced(min(fits, mostRounds), s.block())
 		case r.Spec.IsCommand():
-			p.Rounds = balanced(min(fits*coldStart, mostUnpairedOwn), s.block())
+			// Its time alone ends it, since the first run may have been many times as slow as the rest.
+			p.Rounds = balanced(mostUnpairedOwn, s.block())
 		case s.weightOf(r.Spec) > 1:
-			p.Rounds = balanced(min(fits*coldStart, mostUnpaired*steadyWeight), s.block())
+			p.Rounds = balanced(mostUnpaired*steadyWeight, s.block())
 		default:
 			p.Rounds = balanced(min(fits, mostUnpaired), s.block())
 		}

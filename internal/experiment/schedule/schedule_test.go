@@ -235,7 +235,7 @@ func TestASlowFirstRoundDoesNotCostAnUnpairedRowItsTime(t *testing.T) {
 	w := world{sides: 1, rows: 12, commands: 1, steady: 1}
 	w.measure = func(_ *world, s *record.Sample) float64 {
 		if s.Cost = 0.2; s.Round == 0 && (s.Bench == "b0" || s.Bench == "b1") {
-			s.Cost = 0.5
+			s.Cost = 1.9
 		}
 		return 0
 	}

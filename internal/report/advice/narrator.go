@@ -10,6 +10,7 @@ import (
 	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/record"
 	"github.com/osdelta/osdelta/internal/report"
+	"github.com/osdelta/osdelta/internal/stats"
 	"github.com/osdelta/osdelta/internal/text/units"
 )
 
@@ -97,7 +98,10 @@ func (n narrator) timeMoved(base, other float64, metrics ...string) bool {
 		offset: n.Base.CPU() / 100,
 	}
 	if n.speedFactor != 0 {
-		noise.drift = n.wall.traits.Drift.Adjusted
+		// Whether stolen time counts as CPU time depends on the kernel.
+		stolenApart := stats.Mean(record.StolenShares(n.wall.cell.Samples)) -
+			stats.Mean(record.StolenShares(n.wall.base.Samples))
+		noise.drift = math.Hypot(n.wall.traits.Drift.Adjusted, stolenApart/2)
 		noise.shift = math.Log(n.speedFactor)
 	}
 	alpha := 0.01
@@ -228,6 +232,8 @@ func (n narrator) aboutOutlook() string {
 	switch {
 	case n.New.CPU() >= fewTicks && waits(n.New) && n.report.Warns(record.WarnOtherLoad):
 		return ceiling + "; it mostly waits, perhaps for a CPU that other work had"
+	case n.New.CPU() >= fewTicks && waits(n.New) && n.report.Warns(record.WarnSteal):
+		return ceiling + "; it mostly waits, perhaps for a CPU that the hypervisor withheld"
 	case waits(n.New):
 		return ceiling + "; it mostly waits, so look at what it waits for"
 	case n.New.CPU() < fewTicks:

@@ -52,7 +52,8 @@ func (s series) hasSpeed() bool {
 func (s series) cores() float64 {
 	var each []float64
 	for _, sample := range s.samples() {
-		each = append(each, busyCores(s.spec(), sample))
+		// Some kernels leave stolen time out of a task's, but the task did not choose to wait.
+		each = append(each, busyCores(s.spec(), sample)/(1-stolenShare(sample)))
 	}
 	return stats.Mean(each)
 }
@@ -163,6 +164,7 @@ func (a *analyzer) adjust(t *trial, side int) {
 	slopes := t.fitSlopes(slices.Concat(t.base, t.other))
 	apart := t.other.meanSpeed().Less(t.base.meanSpeed())
 	t.Test = a.testAdjusted(t.comparison, slopes, apart)
+	t.doubtSteal(slopes, apart, machine)
 	t.barSameForSteal(slopes, apart)
 	t.cell.Adjusted = estimateOf(t.Test)
 	t.cell.RestsOn = report.Adjusted

@@ -53,6 +53,8 @@ type machineChange struct {
 	facts []string
 	// moves lists the routines that moved by more than the recordings have seen them move.
 	moves []string
+	// steal says that stolen time is among the moves.
+	steal bool
 	// swings keeps the results of swing.
 	swings map[stats.Covariates]float64
 }

@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,5 +86,32 @@ func TestStolenTimeIsNoVerdictAgainstAnOlderBaseline(t *testing.T) {
 	}
 	if _, c := compareSides(planting{wander: 0.05, edit: edit}.recordings()); c.Verdict != stats.Inconclusive {
 		t.Errorf("the same work is %s", interval(c))
+	}
+}
+
+// The rounds' own spells teach one slope, and b's lasting steal has another.
+func TestStealOfAnotherKindIsNoVerdict(t *testing.T) {
+	for name, c := range map[string]struct{ spellsFelt, lastingFelt float64 }{"unfelt": {1, 0}, "felt": {0, 1}} {
+		edit := func(side string, rec *record.Recording) {
+			lasting := map[string]float64{"b": 0.2}[side]
+			for i, s := range rec.Samples {
+				spell := 0.3 * float64(i/20%2)
+				s.Machine.Steal = 1 - (1-spell)*(1-lasting)
+				s.Values[0].Number /= (1 - c.spellsFelt*spell) * (1 - c.lastingFelt*lasting)
+			}
+		}
+		r, cell := compareSides(planting{wander: 0.05, edit: edit}.recordings())
+		if cell.Verdict != stats.Inconclusive || !strings.Contains(r.Sides[1].MachineChanged, "steal time") {
+			t.Errorf("%s: %s, and the machine changed by %q", name, interval(cell.Judged()), r.Sides[1].MachineChanged)
+		}
+	}
+}
+
+func TestACappedCommandIsNotTakenForOneThatWaits(t *testing.T) {
+	capped := steal(func(side string, _ float64) float64 { return map[string]float64{"b": 0.6}[side] })
+	r, c := compareSides(planting{wander: 0.05, edit: capped}.recordings())
+	named := func(w record.Warning) bool { return strings.Contains(w.Message, "60% of the CPU time that b asked") }
+	if c.Adjusted == nil || !slices.ContainsFunc(r.Warnings, named) {
+		t.Errorf("adjusted to %+v, with the warnings %v", c.Adjusted, r.Warnings)
 	}
 }

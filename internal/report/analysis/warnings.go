@@ -20,7 +20,6 @@ const (
 	// memoryTolerance passes over what kernels reserve differently.
 	memoryTolerance = 0.05
 	clockTolerance  = 0.01
-	stealTolerance  = 0.05
 	loadTolerance   = 0.15
 )
 
@@ -178,6 +177,7 @@ func (a *analyzer) warnOfRun() {
 	a.warnOfTiming()
 	a.warnOfMachineSpeed()
 	a.warnOfLoad()
+	a.warnOfSteal()
 	a.warnOfQuotas()
 	for _, rec := range a.recordings {
 		if rec.End == nil {
@@ -186,7 +186,6 @@ func (a *analyzer) warnOfRun() {
 		}
 		a.warnOfFaults(rec)
 		a.warnOfClocks(rec)
-		a.warnOfSteal(rec)
 	}
 	a.passOnWarnings()
 }
@@ -311,20 +310,6 @@ func (a *analyzer) warnOfClocks(rec *record.Recording) {
 			a.warnf(record.WarnClockSkew, "The clock of %s was off by up to %+.1f%% against the controller's, "+
 				"and its timings are off by as much. Restart it, or try another clocksource.", side.Name, 100*worst)
 		}
-	}
-}
-
-func (a *analyzer) warnOfSteal(rec *record.Recording) {
-	var stolen, elapsed float64
-	for _, s := range rec.Samples {
-		if s.Counters != nil {
-			cpus, _ := strconv.ParseFloat(rec.Facts[s.Side][facts.CPUOnline], 64)
-			stolen, elapsed = stolen+s.Counters.Steal, elapsed+s.Cost*max(cpus, 1)
-		}
-	}
-	if elapsed > 1 && stolen/elapsed > stealTolerance {
-		a.warnf(record.WarnSteal, "The hypervisor took %.0f%% of the CPU time during samples, "+
-			"which slows them and widens intervals. Measure when the host is quieter.", 100*stolen/elapsed)
 	}
 }
 

@@ -122,7 +122,7 @@ func basisNotes(benches []benchmark) (notes []string) {
 	}
 	if has(func(c report.Cell) bool { return c.RestsOn == report.Adjusted }) {
 		notes = append(notes, "A line above \"as measured\" is at equal machine speed: it takes out what the "+
-			"reference routines, timed beside every sample, show the machine itself to have done.")
+			"reference routines and steal time, read beside every sample, show the machine itself to have done.")
 	}
 	if has(func(c report.Cell) bool { return c.RestsOn == report.Sustained }) {
 		notes = append(notes, "A line above \"as measured\" is what sustained work would get within its CPU quota.")
