@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/osdelta/osdelta/internal/bench"
 	"github.com/osdelta/osdelta/internal/facts"
 	"github.com/osdelta/osdelta/internal/record"
+	"github.com/osdelta/osdelta/internal/report/advice"
 	"github.com/osdelta/osdelta/internal/report/analysis"
 	"github.com/osdelta/osdelta/internal/stats"
 )
@@ -113,5 +115,20 @@ func TestACappedCommandIsNotTakenForOneThatWaits(t *testing.T) {
 	named := func(w record.Warning) bool { return strings.Contains(w.Message, "60% of the CPU time that b asked") }
 	if c.Adjusted == nil || !slices.ContainsFunc(r.Warnings, named) {
 		t.Errorf("adjusted to %+v, with the warnings %v", c.Adjusted, r.Warnings)
+	}
+}
+
+func TestStolenTimeInventsNoSavingOfCPUTime(t *testing.T) {
+	edit := func(side string, rec *record.Recording) {
+		steal(func(side string, _ float64) float64 { return map[string]float64{"b": 0.3}[side] })(side, rec)
+		rec.Benches[0].Metrics = []record.Metric{bench.Wall, bench.User, bench.Sys}
+		for _, s := range rec.Samples {
+			s.Values = append(s.Values, bench.User.Is(0.9*s.Counters.User), bench.Sys.Is(0.1*s.Counters.User))
+		}
+	}
+	r, _ := compareSides(planting{wander: 0.05, edit: edit}.recordings())
+	advice.Add(r)
+	if text := r.Splits[0].Text; strings.Contains(text, "fell") {
+		t.Errorf("CPU time is unchanged, yet: %s", text)
 	}
 }
