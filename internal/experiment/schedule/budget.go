@@ -68,7 +68,7 @@ func (s *Rounds) planLive(rows []*row) (events []record.Event) {
 		case s.header.Budget > 0:
 			p.Rounds = balanced(min(fits, mostRounds), s.block())
 		case r.Spec.IsCommand():
-			// Its time alone ends it, since the first run may have been many times as slow as the rest.
+			// Its time alone ends it, since its first round may have been slower than the rest.
 			p.Rounds = balanced(mostUnpairedOwn, s.block())
 		case s.weightOf(r.Spec) > 1:
 			p.Rounds = balanced(mostUnpaired*steadyWeight, s.block())

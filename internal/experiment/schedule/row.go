@@ -63,6 +63,14 @@ func (t *sideProgress) reached() int {
 	return t.samples[len(t.samples)-1].Round
 }
 
+// usualCost is the mean cost of its samples, without the warm-up once there are others. It needs a sample.
+func (t *sideProgress) usualCost() float64 {
+	if first := t.samples[0]; first.Round == 0 && len(t.samples) > 1 {
+		return (t.cost - first.Cost) / float64(len(t.samples)-1)
+	}
+	return t.cost / float64(len(t.samples))
+}
+
 // owes reports whether the side has yet to take a round.
 func (t *sideProgress) owes(round int) bool { return !t.dropped && t.reached() < round }
 
@@ -99,7 +107,7 @@ func (r *row) midRound() bool {
 func (r *row) cost() (sum float64) {
 	for i := range r.sides {
 		if t := &r.sides[i]; !t.dropped && len(t.samples) > 0 {
-			sum += t.cost / float64(len(t.samples))
+			sum += t.usualCost()
 		}
 	}
 	return sum / r.width

@@ -246,3 +246,24 @@ func TestASlowFirstRoundDoesNotCostAnUnpairedRowItsTime(t *testing.T) {
 		}
 	}
 }
+
+func TestAColdWarmUpDoesNotChangeACommandsRounds(t *testing.T) {
+	for _, sides := range []int{1, 2} {
+		for _, usual := range []float64{0.5, 10} {
+			taken := func(warmUp float64) int {
+				w := world{sides: sides, rows: 1, commands: 1}
+				w.measure = func(w *world, s *record.Sample) float64 {
+					if s.Cost = usual; s.Round == 0 {
+						s.Cost = warmUp
+					}
+					return 0.2 * w.random.NormFloat64() // too noisy to settle
+				}
+				return len(rounds(w.run(t), "s0", "b0")) - 1
+			}
+			if cold, warm := taken(600), taken(usual); cold != warm || float64(warm)*usual != 30 {
+				t.Errorf("%d sides, %v s a round, in a share of 30 s: %d rounds after a cold warm-up, and otherwise %d",
+					sides, usual, cold, warm)
+			}
+		}
+	}
+}

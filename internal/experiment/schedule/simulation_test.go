@@ -14,7 +14,7 @@ import (
 )
 
 // `make calibrate` runs 2,000, for the figures in docs/accuracy.md.
-var comparisons = flag.Int("comparisons", 100, "comparisons in each false-alarm simulation")
+var comparisons = flag.Int("comparisons", 200, "comparisons in each false-alarm simulation")
 
 // The noises are large beside the margin, which would otherwise hide false alarms.
 var noises = map[string]func(*world, *record.Sample) float64{
