@@ -88,7 +88,7 @@ func calibrate() (err error) {
 	flag.StringVar(&c.osdelta, "osdelta", "./osdelta", "the binary to calibrate")
 	flag.StringVar(&c.driftDir, "drift-dir", "",
 		"keep the saved runs for drift here, and count those of earlier calibrations")
-	flag.IntVar(&c.recordings, "recordings", 14, "how many saved runs of about four minutes to make for drift")
+	flag.IntVar(&c.recordings, "recordings", 14, "how many saved runs of about five minutes to make for drift")
 	flag.Float64Var(&c.effort, "effort", 1, "scale every count of runs, for a quick look while tuning")
 	match := flag.String("match", "",
 		"limit agreement, turns, reference and answer to the benchmarks that match this regular expression")
