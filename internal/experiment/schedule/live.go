@@ -25,7 +25,7 @@ func (s *Rounds) nextSample(open []*row) Step {
 		for _, r := range todo {
 			// A command's warm-up may have filled a cache, and cost many times what its rounds will.
 			if r.Spec.IsCommand() && s.header.Rounds == 0 && r.rounds() < 1 {
-				return Step{Visit: s.visit(r, 1), Left: seconds(s.timeLeft(open))}
+				return Step{Visit: s.visit(r, 1)}
 			}
 		}
 		return Step{Events: s.planLive(todo)}

@@ -267,3 +267,30 @@ func TestAColdWarmUpDoesNotChangeACommandsRounds(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstEstimateOfARunsLengthHolds(t *testing.T) {
+	for _, c := range []struct {
+		name            string
+		sides, commands int
+		warmUp          float64
+	}{
+		{"no command", 1, 0, sampleTime},
+		{"a command", 1, 1, sampleTime},
+		{"a command with a cold warm-up", 1, 1, 20},
+		{"two sides", 2, 2, sampleTime},
+	} {
+		var ran *world
+		w := world{sides: c.sides, rows: 20, commands: c.commands, steady: 10}
+		w.measure = func(w *world, s *record.Sample) float64 {
+			ran = w
+			if s.Cost = sampleTime; s.Bench == "b0" && s.Round == 0 {
+				s.Cost = c.warmUp
+			}
+			return w.random.NormFloat64() // too noisy to settle
+		}
+		w.run(t)
+		if math.Abs(ran.announced/ran.now-1) > 0.2 {
+			t.Errorf("%s: announced %.0f s, and took %.0f s", c.name, ran.announced, ran.now)
+		}
+	}
+}

@@ -36,6 +36,8 @@ type world struct {
 	random *rand.Rand
 	now    float64
 	visits int
+	// announced is the run's length by the scheduler's first estimate, which is the one that the user is told.
+	announced float64
 	// wander is state for noise that drifts.
 	wander float64
 }
@@ -46,6 +48,9 @@ const sampleTime, bootTime = 0.1, 2
 var errInterrupted = errors.New("interrupted")
 
 func (w *world) Visit(_ context.Context, step schedule.Step) error {
+	if w.announced == 0 && step.Left > 0 {
+		w.announced = w.now + step.Left.Seconds()
+	}
 	w.visit(*step.Visit)
 	if w.together {
 		for _, v := range step.Visit.Then {
