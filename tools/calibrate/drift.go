@@ -26,9 +26,7 @@ func (c *calibration) drift() {
 		return
 	}
 	span := runs[len(runs)-1].Header.Started.Sub(runs[0].Header.Started).Round(time.Minute)
-	unchanged := comparePairs(quiet, func(before, after savedRun) []report.Row {
-		return primaryRows(before.as("before", 0), after.as("after", 0))
-	})
+	unchanged := comparePairs(quiet, withNoChange)
 	driftTable(fmt.Sprintf("Drift: %d quiet pairs from %d saved runs over %v", len(quiet), len(runs), span), unchanged)
 
 	table("False verdicts between saved runs", "pairs", "reports with one", "intervals that hold zero", "target")
@@ -36,15 +34,21 @@ func (c *calibration) drift() {
 		name  string
 		pairs [][2]savedRun
 	}{{"quiet", quiet}, {"a load on one side", loaded}} {
-		falseVerdictRow(kind.name, comparePairs(kind.pairs, func(before, after savedRun) []report.Row {
-			return primaryRows(before.as("before", 0), after.as("after", 0))
-		}))
+		falseVerdictRow(kind.name, comparePairs(kind.pairs, withNoChange))
 		falseVerdictRow(kind.name+", with no reference in the first",
 			comparePairs(kind.pairs, func(before, after savedRun) []report.Row {
 				return primaryRows(withoutReference(before.as("before", 0)), after.as("after", 0))
 			}))
 	}
+	if len(loaded) > 0 {
+		verdictTable("A command that sleeps, with a load on one side")
+		verdictRow("cmd/sleep", comparePairs(loaded, withNoChange), stats.Better, stats.Worse)
+	}
 	plantedWork(runs, quiet)
+}
+
+func withNoChange(before, after savedRun) []report.Row {
+	return primaryRows(before.as("before", 0), after.as("after", 0))
 }
 
 // pairsOf returns the pairs that are far enough apart: of two quiet runs, and with one loaded.

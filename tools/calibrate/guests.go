@@ -31,14 +31,20 @@ func (c *calibration) guests() {
 	}
 }
 
-// emulatedGuest returns a side that boots the rigs' kernel, or says why there is none.
-func emulatedGuest() (side string, found bool) {
+// guestKernel returns the path of the rigs' kernel, or says why there is none.
+func guestKernel() (path string, found bool) {
 	kernel := filepath.Join(os.Getenv("OSDELTA_RIGS"), "vmlinuz-6.12")
 	if _, err := os.Stat(kernel); err != nil {
 		log.Print("guests are left out: set OSDELTA_RIGS to a directory that .ci/rigs-qemu.sh has filled")
 		return "", false
 	}
-	return "qemu:" + must(filepath.Abs(kernel)) + ",accel=tcg,vcpus=1,memory=512MiB", true
+	return must(filepath.Abs(kernel)), true
+}
+
+// emulatedGuest returns a side that boots the rigs' kernel.
+func emulatedGuest() (side string, found bool) {
+	kernel, found := guestKernel()
+	return "qemu:" + kernel + ",accel=tcg,vcpus=1,memory=512MiB", found
 }
 
 // fewTimes scales a count of comparisons that take minutes each, and so may come down to one.

@@ -46,6 +46,7 @@ var figures = []figure{
 	{"guests", (*calibration).guests},
 	{"neighbours", (*calibration).neighbours},
 	{"boots", (*calibration).boots},
+	{"quota", (*calibration).quota},
 	{"answer", (*calibration).timeToAnswer},
 	{"alarms", (*calibration).falseAlarms},
 	{"sensitivity", (*calibration).sensitivity},

@@ -74,7 +74,7 @@ setup = %[2]q
 
 // shellRoot makes a root file system whose only program is a static BusyBox, as /bin/sh.
 func (c *calibration) shellRoot() string {
-	root := filepath.Join(c.dir, "rootfs")
+	root := must(os.MkdirTemp(c.dir, "rootfs"))
 	busybox := must(os.ReadFile(must(exec.LookPath("busybox"))))
 	check(os.MkdirAll(filepath.Join(root, "bin"), 0o755))
 	check(os.WriteFile(filepath.Join(root, "bin", "sh"), busybox, 0o755))
