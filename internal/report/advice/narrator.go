@@ -223,6 +223,21 @@ func (n narrator) aboutCounters() string {
 	return "Per run, " + inWords(items)
 }
 
+// throttledShare is the part of the new side's samples for which a CPU quota held them back.
+func (n narrator) throttledShare() float64 {
+	var throttled, elapsed float64
+	for _, s := range n.wall.cell.Samples {
+		if s.Counters != nil {
+			throttled += s.Counters.Throttled
+			elapsed += s.Cost
+		}
+	}
+	if elapsed == 0 {
+		return 0
+	}
+	return throttled / elapsed
+}
+
 func (n narrator) aboutOutlook() string {
 	ceiling := fmt.Sprintf("With no system time at all, %s would save about %s of its wall time",
 		n.Side, units.Percent(n.Ceiling, 0))
@@ -230,6 +245,8 @@ func (n narrator) aboutOutlook() string {
 		ceiling = fmt.Sprintf("With no system time at all, %s would save under 1%% of its wall time", n.Side)
 	}
 	switch {
+	case n.throttledShare() >= 0.1:
+		return ceiling + "; its CPU quota holds it back, so raise that first"
 	case n.New.CPU() >= fewTicks && waits(n.New) && n.report.Warns(record.WarnOtherLoad):
 		return ceiling + "; it mostly waits, perhaps for a CPU that other work had"
 	case n.New.CPU() >= fewTicks && waits(n.New) && n.report.Warns(record.WarnSteal):

@@ -27,6 +27,10 @@ func measuredSplit(t *testing.T, seed uint64, noise float64, base, other profile
 }
 
 func measured(seed uint64, noise float64, base, other profile, rss [2]float64) *report.Report {
+	return advised(recorded(seed, noise, base, other, rss))
+}
+
+func recorded(seed uint64, noise float64, base, other profile, rss [2]float64) *record.Recording {
 	random := rand.New(rand.NewPCG(seed, 1))
 	jitter := func(v, scale float64) float64 { return v * math.Exp(scale*noise*random.NormFloat64()) }
 	rec := &record.Recording{
@@ -49,9 +53,28 @@ func measured(seed uint64, noise float64, base, other profile, rss [2]float64) *
 			})
 		}
 	}
+	return rec
+}
+
+func advised(rec *record.Recording) *report.Report {
 	r := analysis.Analyze([]*record.Recording{rec}, analysis.Options{})
 	Add(r)
 	return r
+}
+
+func TestAThrottledCommandIsToldOfItsQuota(t *testing.T) {
+	for throttled, phrases := range map[string][]string{
+		"new": {"its CPU quota holds it back", "!look at what it waits for"},
+		"old": {"!quota", "look at what it waits for"},
+	} {
+		rec := recorded(1, 0.005, profile{wall: 2, user: 1}, profile{wall: 3, user: 1}, [2]float64{1e8, 1e8})
+		for _, s := range rec.Samples {
+			if s.Cost, _ = s.Values.Get(bench.Wall.Name); s.Side == throttled {
+				s.Counters.Throttled = s.Cost - 1
+			}
+		}
+		checkPhrases(t, advised(rec).Splits[0].Text, phrases...)
+	}
 }
 
 func TestSplitText(t *testing.T) {
